@@ -1,0 +1,39 @@
+PYTHON ?= python3
+CORES ?= all
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+
+.PHONY: run test lint bench pins
+
+run: $(VENV)/.run
+	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs uv. The pins carry hashes and no download address.
+pins:
+	$(PIN) pyproject.toml requirements/run.in -o requirements/run.txt
+	for set in dev bench slurm; do $(PIN) requirements/$$set.in -o requirements/$$set.txt; done
+
+$(VENV)/.run: requirements/run.txt pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rulecut needs Python 3.11 or later")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --require-hashes -r requirements/run.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+$(VENV)/.dev $(VENV)/.bench $(VENV)/.slurm: $(VENV)/.%: requirements/%.txt $(VENV)/.run
+	$(BIN)/pip install --quiet --require-hashes -r $<
+	touch $@

@@ -1,0 +1,97 @@
+"""What is known about a column: its kind, its role, its levels and how a file spells them."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any, Literal
+
+import pandas as pd
+
+Kind = Literal["numeric", "date", "nominal", "ordinal", "id", "constant", "text"]
+Role = Literal["active", "inertia_only", "rules_only", "describe", "class", "weight", "ignore"]
+Level = str | int | float | bool
+
+USABLE_KINDS = ("numeric", "date", "nominal", "ordinal")
+ATTRS_KEY = "rulecut"
+
+_ID_WORDS = {"id", "uuid", "guid", "identifier"}
+_ROW_NUMBER_NAMES = {"index", "row", "rownumber", "rowid", "rownum", "unnamed0"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table. Saved trees hold these, so a new field needs a default."""
+
+    name: str
+    kind: Kind
+    role: Role = "active"
+    reason: str = ""
+    """Why the column has this kind and role, as a short phrase."""
+    levels: tuple[Level, ...] = ()
+    """The levels that occur, in their order if ordinal. Missing is not among them."""
+    has_missing: bool = False
+    edges: tuple[float, ...] = ()
+    """For a binned number: level i holds ``edges[i-1] < x <= edges[i]``, used or not."""
+    spellings: dict[str, list[str]] = field(default_factory=dict)
+    """For each text level, the other ways in which the file wrote it."""
+    missing_marks: tuple[str, ...] = ()
+    """The texts that stood for a missing value in the file, as they were written."""
+    notation: dict[str, Any] = field(default_factory=dict)
+    """How the source held the values (decimal mark, date format, precision, time zone)."""
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in ("nominal", "ordinal")
+
+    @property
+    def in_inertia(self) -> bool:
+        return self.role in ("active", "inertia_only")
+
+    @property
+    def in_rules(self) -> bool:
+        return self.role in ("active", "rules_only")
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Column":
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in data.items()
+        }
+        return cls(**fields)
+
+
+def declared_columns(frame: pd.DataFrame) -> dict[str, Column]:
+    """The decisions that ``read_table`` attached to a frame, by column name."""
+    entries = frame.attrs.get(ATTRS_KEY, {}).get("columns", [])
+    return {entry["name"]: Column.from_json(entry) for entry in entries}
+
+
+def level_key(level: object) -> str:
+    """What is left of a level when case and spacing are set aside."""
+    return " ".join(str(level).split()).casefold()
+
+
+def named_like_id(name: str) -> bool:
+    """True for ``id``, ``customerID``, ``patient_id``, ``RowNumber``; not for ``paid``."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
+    words = [word.lower() for word in words]
+    return bool(words) and (
+        words[-1] in _ID_WORDS or words[0] == "id" or "".join(words) in _ROW_NUMBER_NAMES
+    )
+
+
+def bin_labels(edges: tuple[float, ...]) -> list[str]:
+    """The names of the levels that ``edges`` cut a number into."""
+    marks = [number_text(edge) for edge in edges]
+    inner = [f"({low}, {high}]" for low, high in pairwise(marks)]
+    return [f"≤ {marks[0]}", *inner, f"> {marks[-1]}"]
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as ``value``, without an exponent at everyday sizes."""
+    if value != 0 and not 1e-9 <= abs(value) < 1e19:
+        return repr(float(value))
+    return format(Decimal(repr(float(value) + 0.0)).normalize(), "f")

@@ -1,0 +1,56 @@
+"""How kernels are compiled, cached and spread over threads.
+
+Kernels are single-threaded and release the GIL. Callers cut the work into tasks whose results do
+not depend on which thread runs them, so that no result depends on the number of threads.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def compiler(*callees: str, **options: Any) -> Callable[[F], F]:
+    """A decorator for kernels that call into the source files ``callees``.
+
+    Numba's cache misses changes in other files, so their digest joins the cached name.
+    """
+    digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in (__file__, *callees)))
+    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+
+    def decorate(function: F) -> F:
+        function.__qualname__ += "_" + digest.hexdigest()[:8]
+        try:
+            return cast(F, numba.njit(cache=True, **settings)(function))
+        except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+            return cast(F, numba.njit(**settings)(function))
+
+    return decorate
+
+
+kernel = compiler()
+
+
+def thread_count() -> int:
+    """The cores open to this process, capped by OMP_NUM_THREADS and NUMBA_NUM_THREADS."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    caps = (os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"))
+    return max(1, min([cores or 1, *(int(cap) for cap in caps if cap.isdigit())]))
+
+
+def spread(function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = True) -> list[R]:
+    """``function`` of each task, in order. Pass ``parallel=False`` for work too small to share."""
+    tasks = list(tasks)
+    threads = min(thread_count(), len(tasks)) if parallel else 1
+    if threads <= 1:
+        return [function(task) for task in tasks]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, tasks))

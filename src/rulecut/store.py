@@ -1,0 +1,70 @@
+"""The one reader and writer of rulecut's files: stamped Parquet, renamed into place."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rulecut.errors import RulecutError
+from rulecut.files import StrPath, replacing
+
+FORMAT_VERSION = 1
+_STAMP = b"rulecut"
+
+
+def write(path: StrPath, kind: str, data: pd.DataFrame | pa.Table, **details: Any) -> None:
+    """Write ``data`` with its kind, the format version and any JSON ``details``."""
+    if isinstance(data, pd.DataFrame):
+        data = pa.Table.from_pandas(data, preserve_index=False, nthreads=1)
+    stamp = {"kind": kind, "format_version": FORMAT_VERSION, "details": details}
+    data = data.replace_schema_metadata({_STAMP: json.dumps(stamp, sort_keys=True)})
+    repeating = [field.name for field in data.schema if not pa.types.is_floating(field.type)]
+    with replacing(path) as partial, partial.open("wb") as file:
+        pq.write_table(data, file, use_dictionary=repeating, write_page_checksum=True)
+
+
+def read(path: StrPath, kind: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    return read_arrow(path, kind, columns).to_pandas()
+
+
+def read_arrow(path: StrPath, kind: str, columns: Sequence[str] | None = None) -> pa.Table:
+    with _opened(path, kind) as (file, _):
+        return file.read(columns, use_threads=False)
+
+
+def details(path: StrPath, kind: str) -> dict[str, Any]:
+    """The details that a file was written with."""
+    with _opened(path, kind) as (_, stamp):
+        return stamp["details"]
+
+
+@contextmanager
+def _opened(path: StrPath, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[str, Any]]]:
+    name = os.fspath(path)
+    if not Path(path).is_file():
+        raise RulecutError(f"{name}: no such file.")
+    try:
+        with pq.ParquetFile(name, page_checksum_verification=True) as file:
+            stamp = json.loads((file.schema_arrow.metadata or {}).get(_STAMP, "null"))
+            if stamp is None:
+                raise RulecutError(f"{name} is not a rulecut {kind} file: it has no stamp.")
+            if stamp["format_version"] > FORMAT_VERSION:
+                raise RulecutError(
+                    f"{name} has format version {stamp['format_version']}, and this rulecut "
+                    f"reads up to version {FORMAT_VERSION}. Upgrade rulecut to open it."
+                )
+            if stamp["kind"] != kind:
+                raise RulecutError(f"{name} holds {stamp['kind']}, not {kind}.")
+            yield file, stamp
+    except PermissionError:
+        raise
+    except (pa.ArrowInvalid, OSError) as error:
+        raise RulecutError(
+            f"{name} is damaged or is not Parquet. If a run wrote it, delete it and run again."
+        ) from error
