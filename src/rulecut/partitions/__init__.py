@@ -1,0 +1,1 @@
+"""The mathematics of partitions: distances, indices and their distributions."""
