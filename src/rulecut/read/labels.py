@@ -1,0 +1,99 @@
+"""Reading a partition: one label for each row, by id where the file has ids."""
+
+import os
+import re
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from rulecut.errors import RulecutError, listing, notify
+from rulecut.files import StrPath
+from rulecut.read.cells import Cells
+from rulecut.read.formats import load_grid, naming
+from rulecut.read.grid import Grid
+from rulecut.read.ids import as_ids, distinct_count, named_like_label
+from rulecut.read.levels import as_levels
+from rulecut.read.options import FileOptions, find_name, name_key, refuse_unknown
+
+_OUR_LABELS = re.compile(r"k\d+|cluster|flag")
+_LABEL_NAMES = re.compile(r"k\d+|(?:cluster|label|class|segment|group)(?:id|s)?")
+
+
+def read_labels(
+    path: StrPath,
+    *,
+    column: str | None = None,
+    id: str | Literal[False] | None = None,
+    **file_options: Any,
+) -> pd.Series:
+    """The labels of a file, indexed by its ids, or by an unnamed RangeIndex if it has none.
+
+    ``column`` and ``id`` are needed only where the file leaves a doubt.
+    """
+    with naming(path):
+        refuse_unknown(file_options, FileOptions)
+        grid = load_grid(path, FileOptions(**file_options))
+        names = list(grid.data)
+        if column is not None:
+            column = find_name(column, names, "--column")
+        if id is None:
+            id_name = _find_id(grid, column)
+        else:
+            id_name = None if id is False else find_name(id, names, "--id")
+        if column is None:
+            column = _only_label([name for name in names if name != id_name])
+        elif column == id_name:
+            raise RulecutError(f"Column {column!r} is given both --column and --id.")
+        cells = grid.cells(column)
+        labels = as_levels(cells, None, limited=False)
+        if (absent := labels.data.isna()).any():
+            raise cells.error(int(np.argmax(absent)), "the label is missing. Every row needs one.")
+        index = pd.RangeIndex(grid.rows) if id_name is None else _unique_ids(grid.cells(id_name))
+    for notice in [*grid.notices, *labels.notices]:
+        notify(f"{os.fspath(path)}: {notice}")
+    return pd.Series(labels.data.categories.take(labels.data.codes), index, name=column)
+
+
+def _find_id(grid: Grid, column: str | None) -> str | None:
+    first, *others = names = list(grid.data)
+    if not others:
+        return None
+    possible = [n for n in names if n != column and not _LABEL_NAMES.fullmatch(name_key(n))]
+    if grid.row_names in possible:
+        return grid.row_names
+    ours = all(_OUR_LABELS.fullmatch(name) for name in others) and others != ["cluster"]
+    if first in possible and ours:
+        return first
+    for name in possible:
+        if named_like_label(name):
+            return name
+    if first in possible and distinct_count(as_ids(grid.cells(first))) > 0.7 * grid.rows:
+        return first
+    return None
+
+
+def _only_label(names: list[str]) -> str:
+    if "cluster" in names:
+        names = [name for name in names if name != "flag"]
+    if not names:
+        raise RulecutError("The file has ids but no column of labels.")
+    if len(names) > 1:
+        raise RulecutError(
+            f"The labels could be in any of {listing(names, 20)}. Choose one with --column."
+        )
+    return names[0]
+
+
+def _unique_ids(cells: Cells) -> pd.Index:
+    ids = as_ids(cells)
+    if ids.hasnans:
+        raise cells.error(int(np.argmax(ids.isna())), "the id is missing.")
+    if (repeats := ids.duplicated()).any():
+        row = int(np.argmax(repeats))
+        earlier = cells.places(int(np.argmax(ids == ids[row])))
+        raise cells.error(
+            row,
+            f"the id {str(ids[row])!r} is repeated from {earlier}. Each row needs its own.",
+        )
+    return ids

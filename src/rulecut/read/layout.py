@@ -1,0 +1,181 @@
+"""Finding the table among a file's first rows: titles above it, and whether it has a header."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+
+import pyarrow as pa
+
+from rulecut.columns import named_like_id
+from rulecut.errors import RulecutError
+from rulecut.read.dates import looks_like_date
+from rulecut.read.grid import check_width
+from rulecut.read.marks import VALUE_MARKS
+from rulecut.read.numbers import looks_like_number
+from rulecut.read.options import FileOptions, name_key
+from rulecut.read.spelling import tidy
+
+HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 50
+Row = list[str]
+
+
+@dataclass
+class Layout:
+    start: int
+    """The position of the header, or of the first row of data if there is none."""
+    header: Row | None
+    names: list[str] | None
+    """The user's names, which take the place of the header's."""
+    notices: list[str]
+
+
+def find_layout(head: list[Row], options: FileOptions, wanted: Collection[str] | None) -> Layout:
+    """``wanted`` holds names that the caller expects, which give the header away."""
+    rows = [[tidy(cell) for cell in row] for row in head]
+    filled = [i for i, row in enumerate(rows) if any(row)]
+    if not filled:
+        skipped = " below the rows of --skip-rows" if options.skip_rows else ""
+        raise RulecutError(f"The file is empty{skipped}.")
+    if wanted is None:
+        check_width(_extent(rows[filled[len(filled) // 2]]))
+    names = None if options.names is None else list(options.names)
+    has_header = options.header if options.header is not None or names is None else False
+    start = _named_row(rows, filled, wanted or ())
+    if start is not None:
+        has_header, names = True, None
+    elif options.skip_rows is None:
+        start = _below_titles(rows, filled, has_header)
+    else:
+        start = filled[0]
+    notices = []
+    if titles := [" ".join(filter(None, rows[i])) for i in filled if i < start]:
+        more = f" and {len(titles) - 1} more" if len(titles) > 1 else ""
+        notices.append(
+            f"Skipped above the table: {titles[0][:60]!r}{more}. Pass --skip-rows to choose "
+            "where it starts."
+        )
+    first, body = rows[start], [rows[i] for i in filled if i > start]
+    if has_header is None:
+        has_header = _is_header(first, body)
+        if not has_header:
+            notices.append(
+                "The first row looks like data, so the columns are called column_1, column_2 and "
+                "so on. Pass --names to name them, or --header if that row holds their names."
+            )
+        elif len(first) == 1 and body and not _values([body[0]])[0][0]:
+            notices.append(f"{first[0]!r} is taken as the header. If it is data, pass --no-header.")
+    elif options.header is None and names and [*map(name_key, names)] == [*map(name_key, first)]:
+        has_header = True
+    return Layout(start, first if has_header else None, names, notices)
+
+
+def usual_length(rows: list[Row]) -> int:
+    return Counter(len(row) for row in rows).most_common(1)[0][0]
+
+
+def _extent(row: Row) -> int:
+    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
+
+
+def _named_row(rows: list[Row], filled: list[int], wanted: Collection[str]) -> int | None:
+    """The first row that holds all the wanted names or, failing that, half of them."""
+    keys = {name_key(name) for name in wanted}
+    # A column called 2020 proves nothing: a row of data may hold that number.
+    keys = {key for key in keys if not key.isdecimal()}
+    if not keys:
+        return None
+    found = {i: len(keys & {*map(name_key, rows[i])}) for i in filled[:_MOST_TITLE_ROWS]}
+    best = max(found, key=found.__getitem__)
+    return best if found[best] == len(keys) or found[best] >= max(2, len(keys) / 2) else None
+
+
+def _below_titles(rows: list[Row], filled: list[int], has_header: bool | None) -> int:
+    """The first row that belongs to the table. Only rows unlike its data are passed over."""
+    later = [rows[i] for i in filled[len(filled) // 2 :]]
+    length = usual_length(later)
+    used = len({j for row in later for j, cell in enumerate(row) if cell})
+    gap = max((i for i in range(min(len(rows), _MOST_TITLE_ROWS)) if not any(rows[i])), default=-1)
+    for start in filled[:_MOST_TITLE_ROWS]:
+        row = rows[start]
+        count = sum(map(bool, row))
+        comment = row[0].startswith("#") and (len(row) != length or count == 1 < used)
+        comment = comment or (used == 1 and row[0].startswith("# "))
+        row_names = len(row) == length > 1 and not row[0] and all(row[1:])
+        sparse = used > 1 and count <= used / 2 and not row_names
+        if not (comment or sparse or (len(row) < length - 1 and start < gap)):
+            break
+    else:
+        return filled[0]
+    above = [i for i in filled if i < start]
+    if not above:
+        return start
+    body = [rows[i] for i in filled if i > start]
+    if any(_values([rows[i][:1]])[0][0] for i in above):
+        return filled[0]
+    set_apart = not any(rows[start - 1]) or all(
+        len(rows[i]) == 1 or rows[i][0].startswith("#") for i in above
+    )
+    headed = has_header is not False and bool(body) and _is_header(rows[start], body)
+    return start if set_apart or headed else filled[0]
+
+
+def _values(rows: list[Row]) -> list[list[bool]]:
+    """For each cell, whether it is a number or a date."""
+    texts = pa.array(list({cell for row in rows for cell in row}), pa.string())
+    found = set(texts.filter(looks_like_number(texts) | looks_like_date(texts)).to_pylist())
+    return [[cell in found for cell in row] for row in rows]
+
+
+def _is_header(first: Row, body: list[Row]) -> bool:
+    body = [row for row in body if len(row) >= _extent(first)]
+    first = first[: min(map(len, body), default=len(first))]
+    top, *rest = _values([first, *body])
+    if not body:
+        return not any(top)
+    names, data, repeating, recurring = 0, [], 0, 0
+    # One copy of the first row among many others is a header left by joining two files.
+    copies = [row for row in body if row[: len(first)] == first]
+    for j, cell in enumerate(first):
+        column = [(row[j], flags[j]) for row, flags in zip(body, rest, strict=True)]
+        column = [(text, is_value) for text, is_value in column if text.lower() not in VALUE_MARKS]
+        if cell.lower() in VALUE_MARKS or not column:
+            continue
+        texts = [text for text, _ in column]
+        if sum(is_value for _, is_value in column) > len(column) / 2:
+            if top[j]:
+                data.append(j)
+            else:
+                names += 1
+        elif named_like_id(cell) and not re.search(r"\d", cell) and cell not in texts:
+            names += 1
+        elif len(set(texts)) < len(texts) or cell in texts:
+            repeating += 1
+            recurring += texts.count(cell) > (len(copies) == 1 and len(body) > 10 and len(top) > 1)
+    if not data:
+        return bool(names) or recurring <= repeating / 2
+    row_names = (
+        not first[0] and all(first[1:]) and len({row[0] for row in body} - {""}) == len(body)
+    )
+    if row_names and not any(flags[0] for flags in rest):
+        return True
+    series = _is_series([first[j] for j in data])
+    if series and not any(first[j] == row[j] for row in body for j in data[-1:]):
+        return not any(_is_series([row[j] for j in data]) for row in body)
+    return names >= len(data)
+
+
+def _is_series(cells: Row) -> bool:
+    """Numbers that serve as names: years, positions from 0, or the steps of a spectrum."""
+    if len(cells) > 1 and looks_like_date(pa.array(cells)).all():
+        return len(cells) > 2 and len(set(cells)) == len(cells)
+    if len(cells) < 2 or not all(cell.isascii() and cell.isdecimal() for cell in cells):
+        return False
+    numbers = [int(cell) for cell in cells]
+    steps = {b - a for a, b in pairwise(numbers)}
+    if min(steps) <= 0:
+        return False
+    years = numbers[0] >= 1900 and numbers[-1] <= 2100
+    return years or (len(steps) == 1 and len(numbers) >= (3 if numbers[0] == 0 else 5))
