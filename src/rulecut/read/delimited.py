@@ -123,7 +123,7 @@ def _pads_quotes(data: bytes, separator: str) -> bool:
     """Whether quoted fields stand behind a space, as in ``1, "a, b"``."""
     mark = re.escape(separator.encode())
     pattern = rb'%s +"[^"%s\r\n][^"\r\n]*"(?:%s|\r|\n|$)' % (mark, mark, mark)
-    return separator != " " and re.search(pattern, data) is not None
+    return separator != " " and b'"' in data and re.search(pattern, data) is not None
 
 
 def _find_separator(data: bytes, skip: int, path: Path) -> str:

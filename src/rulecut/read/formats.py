@@ -17,10 +17,16 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SOURCE_KEYS = ("format", "encoding", "separator", "header", "skip_rows", "sheet", "names")
 
 
-def load_grid(path: StrPath, options: FileOptions, wanted: Collection[str] | None = None) -> Grid:
+def load_grid(
+    path: StrPath,
+    options: FileOptions,
+    wanted: Collection[str] | None = None,
+    id_name: str | None = None,
+) -> Grid:
     """Read a file by its content, since exports often carry the wrong extension.
 
-    Given ``wanted``, faults in the other columns are not errors.
+    Given ``wanted``, faults in other columns are not errors, and only those columns and
+    ``id_name`` are sure to be read.
     """
     file = Path(path)
     if not file.is_file():
@@ -35,7 +41,7 @@ def load_grid(path: StrPath, options: FileOptions, wanted: Collection[str] | Non
     elif options.sheet is not None:
         raise RulecutError("--sheet applies only to a workbook, and this file is none.")
     elif start.startswith(b"PAR1") and (start[4:] == b"\x15" or file.suffix.lower() == ".parquet"):
-        grid = read_parquet(file, options, wanted)
+        grid = read_parquet(file, options, wanted, id_name)
     elif start and file.suffix.lower() in (".parquet", ".xlsx", ".ods") and wanted is None:
         grid = read_delimited(file, options, wanted)
         grid.notices.insert(0, f"The file is read as text: it is not in the {file.suffix} format.")

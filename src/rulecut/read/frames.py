@@ -40,7 +40,9 @@ def frame_grid(frame: pd.DataFrame, wanted: Collection[str] | None = None) -> Gr
     )
 
 
-def read_parquet(path: Path, options: FileOptions, wanted: Collection[str] | None) -> Grid:
+def read_parquet(
+    path: Path, options: FileOptions, wanted: Collection[str] | None, id_name: str | None
+) -> Grid:
     if options.skip_rows and wanted is None:
         raise RulecutError("--skip-rows does not apply to a Parquet file.")
     try:
@@ -52,7 +54,11 @@ def read_parquet(path: Path, options: FileOptions, wanted: Collection[str] | Non
                 check_width(len(present) - 1)  # One of them may be the index.
             check_unique(present, wanted)
             complete = bool(keys) and len(needed) >= len(keys)
-            table = file.read(needed if complete else None, use_threads=False)
+            if id_name and (found := match_name(id_name, present)) and found not in needed:
+                needed.append(found)
+            table = file.read(
+                needed if complete else None, use_threads=False, use_pandas_metadata=True
+            )
             frame = table.to_pandas(types_mapper=_keep_integers, use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise RulecutError(f"The Parquet file is damaged or cut short ({error}).") from None

@@ -40,6 +40,22 @@ def guess_kind(cells: Cells, marks: Sequence[str] | None, *, first: bool, wanted
     return _beyond_levels(cells, marks, first) or guess
 
 
+def day_number_notices(name: str, numbers: np.ndarray) -> list[str]:
+    """A hint for numbers that may be a spreadsheet's dates, saved without their format."""
+    present = numbers[~np.isnan(numbers)]
+    named = "date" in name_words(name)
+    # From 1927 to 2064 if the name says so, and otherwise from 2009 to 2036.
+    low, high = (10_000, 60_000) if named else (40_000, 50_000)
+    if len(present) < 5 or present.min() < low or present.max() > high:
+        return []
+    if not named and (present % 1).any():
+        return []
+    return [
+        f"{name!r} is read as numbers. If they are a spreadsheet's day numbers, pass "
+        f"{flag('--kind', name, 'date')}."
+    ]
+
+
 def _by_type(cells: Cells) -> Guess | None:
     if cells.native is not None and cells.is_category:
         if cells.native.cat.ordered:

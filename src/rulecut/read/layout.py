@@ -43,13 +43,9 @@ def find_layout(head: list[Row], options: FileOptions, wanted: Collection[str] |
         check_width(_extent(rows[filled[len(filled) // 2]]))
     names = None if options.names is None else list(options.names)
     has_header = options.header if options.header is not None or names is None else False
-    start = _named_row(rows, filled, wanted or ())
-    if start is not None:
-        has_header, names = True, None
-    elif options.skip_rows is None:
-        start = _below_titles(rows, filled, has_header)
-    else:
-        start = filled[0]
+    start = _below_titles(rows, filled, has_header) if options.skip_rows is None else filled[0]
+    if (named := _named_row(rows, filled, start, wanted or (), names or [])) is not None:
+        start, has_header, names = named, True, None
     notices = []
     if titles := [" ".join(filter(None, rows[i])) for i in filled if i < start]:
         more = f" and {len(titles) - 1} more" if len(titles) > 1 else ""
@@ -80,16 +76,22 @@ def _extent(row: Row) -> int:
     return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 
 
-def _named_row(rows: list[Row], filled: list[int], wanted: Collection[str]) -> int | None:
-    """The first row that holds all the wanted names or, failing that, half of them."""
-    keys = {name_key(name) for name in wanted}
+def _named_row(
+    rows: list[Row], filled: list[int], start: int, wanted: Collection[str], names: list[str]
+) -> int | None:
+    """The row that holds the most of the expected names, if it holds enough to be the header."""
     # A column called 2020 proves nothing: a row of data may hold that number.
-    keys = {key for key in keys if not key.isdecimal()}
+    keys = {key for key in map(name_key, wanted) if not key.isdecimal()}
     if not keys:
         return None
-    found = {i: len(keys & {*map(name_key, rows[i])}) for i in filled[:_MOST_TITLE_ROWS]}
-    best = max(found, key=found.__getitem__)
-    return best if found[best] == len(keys) or found[best] >= max(2, len(keys) / 2) else None
+    expected = keys | {key for key in map(name_key, names) if not key.isdecimal()}
+    found = {i: expected & {*map(name_key, rows[i])} for i in filled[:_MOST_TITLE_ROWS]}
+    best = max(found, key=lambda i: (len(found[i]), i == start))
+    if len(found[best]) >= max(2, len(keys) / 2):
+        return best
+    # One match may be a level that is spelled like a column, if the row could be data.
+    could_be_data = best != start or len(rows[best]) == len(names) > 1
+    return best if found[best] == keys and not could_be_data else None
 
 
 def _below_titles(rows: list[Row], filled: list[int], has_header: bool | None) -> int:
@@ -97,7 +99,9 @@ def _below_titles(rows: list[Row], filled: list[int], has_header: bool | None) -
     later = [rows[i] for i in filled[len(filled) // 2 :]]
     length = usual_length(later)
     used = len({j for row in later for j, cell in enumerate(row) if cell})
-    gap = max((i for i in range(min(len(rows), _MOST_TITLE_ROWS)) if not any(rows[i])), default=-1)
+    # Short rows that end in a blank one are a block of details, such as "Year,2024".
+    full = next(i for i in filled if len(rows[i]) >= length)
+    details = max((i for i in range(full) if not any(rows[i])), default=-1)
     for start in filled[:_MOST_TITLE_ROWS]:
         row = rows[start]
         count = sum(map(bool, row))
@@ -105,7 +109,7 @@ def _below_titles(rows: list[Row], filled: list[int], has_header: bool | None) -
         comment = comment or (used == 1 and row[0].startswith("# "))
         row_names = len(row) == length > 1 and not row[0] and all(row[1:])
         sparse = used > 1 and count <= used / 2 and not row_names
-        if not (comment or sparse or (len(row) < length - 1 and start < gap)):
+        if not (comment or sparse or start < details):
             break
     else:
         return filled[0]

@@ -56,6 +56,7 @@ def as_levels(
     values.data = pd.Categorical.from_codes(codes[cells.codes], levels, ordered=ordinal)
     values.levels = tuple(levels)
     _note_spellings(cells, named, values)
+    _note_near_twins(cells.name, values)
     if marks is None and cells.native is None and "NA" in levels:
         values.notices.append(
             f"'NA' is a level of {cells.name!r}. To read it as missing, pass "
@@ -193,6 +194,20 @@ def _note_unused(name: str, declared: Sequence[Any], levels: list[Level], values
     used = {match_key(level) for level in levels}
     if unused := [level for level in declared if match_key(level) not in used]:
         values.notices.append(f"Unused levels of {name!r} are left out: {listing(unused)}.")
+
+
+def _note_near_twins(name: str, values: Values) -> None:
+    known = {text_key(level): level for level in values.levels}
+    twins = [
+        f"{level!r} and {known[bare]!r}"
+        for key, level in known.items()
+        if (bare := key.rstrip(".,;: ")) != key and bare in known
+    ]
+    if twins:
+        values.notices.append(
+            f"Levels of {name!r} that differ only in final punctuation are kept apart: "
+            f"{'; '.join(twins[:3])}."
+        )
 
 
 def _note_spellings(cells: Cells, named: dict[int, Level], values: Values) -> None:

@@ -34,7 +34,7 @@ def read_like(
         refuse_unknown(file_options, FileOptions)
         options = FileOptions(**file_options)
         needed = [column.name for column in columns]
-        grid = load_grid(path, options, needed)
+        grid = load_grid(path, options, needed, id or None)
         names = list(grid.data)
         found = {name: match for name in needed if (match := match_name(name, names)) is not None}
         if absent := [name for name in needed if name not in found]:

@@ -12,7 +12,7 @@ from rulecut.read.cells import Cells, holds_containers
 from rulecut.read.conventions import Conventions
 from rulecut.read.grid import Grid
 from rulecut.read.ids import as_ids, as_text, counts_rows, distinct_count, names_every_row
-from rulecut.read.infer import Guess, guess_kind
+from rulecut.read.infer import Guess, day_number_notices, guess_kind
 from rulecut.read.levels import as_levels, binned
 from rulecut.read.marks import missing_levels
 from rulecut.read.options import ColumnOptions, Request, resolve
@@ -115,6 +115,8 @@ def _type_column(cells: Cells, request: Request, guess: Guess, conventions: Conv
         values = _convert(cells, Request(marks=request.marks), kind, conventions)
     if guess.notice:
         values.notices.append(guess.notice)
+    if kind == "numeric" and request.kind is None:
+        values.notices += day_number_notices(cells.name, values.data)
     absent = pd.isna(values.data)
     if request.role == "weight":
         _check_weights(cells, values.data)

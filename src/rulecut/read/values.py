@@ -166,12 +166,13 @@ def _decimal_mark(
         return decided
     if not two_ways.any():
         return "."
-    if len(conventions.decimals_seen) == 1:
-        return next(iter(conventions.decimals_seen))
-    if trained and "decimal" in trained:
-        return trained["decimal"]
+    usual = {trained["decimal"]} if trained and "decimal" in trained else set()
+    seen = conventions.decimals_seen | usual
+    if len(seen) == 1:
+        return seen.pop()
     row, text = cells.first(_spread(two_ways, missing, False))
-    if "$" in text or "£" in text or ("," not in text and conventions.point_is_usual):
+    plain = "$" in text or "£" in text or ("," not in text and conventions.point_is_usual)
+    if plain and not seen:
         return "."
     raise cells.error(
         row,

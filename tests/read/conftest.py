@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text or bytes to a file, and give its path."""
+
+    def save(content, name="table.csv", encoding="utf-8"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def real_data():
+    folder = os.environ.get("RULECUT_TEST_DATA")
+    if not folder:
+        pytest.skip("RULECUT_TEST_DATA is not set")
+    return Path(folder)
