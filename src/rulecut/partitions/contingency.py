@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rulecut.compiled import spread
+from rulecut.compiled import kernel, spread
 from rulecut.errors import RulecutError
 from rulecut.partitions.matching import match
 
@@ -15,7 +15,7 @@ Labels: TypeAlias = (
     Sequence[Any] | np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray
 )
 
-_CHUNK = 1 << 16  # Elements whose labels and keys fit in a core's cache.
+_CHUNK = 1 << 16  # Elements whose labels fit in a core's cache.
 _NARROW = 128  # Integer labels within this range are counted without being encoded.
 
 
@@ -122,34 +122,37 @@ def encode(labels: Any, name: str) -> tuple[np.ndarray, pd.Index]:
 
 
 def _count_narrow(a: Any, b: Any) -> np.ndarray | None:
-    """The dense table of integer labels that lie close together, from one pass over memory."""
-    if not all(isinstance(x, np.ndarray) and x.dtype.kind in "iu" for x in (a, b)):
+    """The dense table of many integer labels that lie close together, in one pass over memory."""
+    if len(a) <= _CHUNK or not all(
+        isinstance(x, np.ndarray) and x.dtype.kind in "iu" for x in (a, b)
+    ):
         return None
     # The first chunk suggests the range. Labels may turn up anywhere in a window around it.
     floors = []
     for x in (a, b):
         low, high = int(x[:_CHUNK].min()), int(x[:_CHUNK].max())
-        if high - low >= _NARROW or max(-low, high) > 1 << 40:
+        if high - low >= _NARROW or max(-low, high) > 1 << 62:
             return None
         floors.append(low - (_NARROW - 1 - (high - low)) // 2)
 
-    def count(part: range) -> np.ndarray | None:
-        table = np.zeros(_NARROW**2, np.int64)
-        for start in part:
-            x, y = a[start : start + _CHUNK], b[start : start + _CHUNK]
-            for chunk, floor in zip((x, y), floors, strict=True):
-                if int(chunk.min()) < floor or int(chunk.max()) >= floor + _NARROW:
-                    return None
-            # Sixteen bits hold every key, and wrapping on the way there cancels out.
-            keys = x.astype(np.uint16) * np.uint16(_NARROW) + y.astype(np.uint16)
-            keys -= np.uint16((floors[0] * _NARROW + floors[1]) % (1 << 16))
-            table += np.bincount(keys, minlength=len(table))
+    def count(starts: range) -> np.ndarray:
+        table = np.zeros((_NARROW, _NARROW), np.int64)
+        for start in starts:
+            x, y = (np.ascontiguousarray(z[start : start + _CHUNK], np.int64) for z in (a, b))
+            x.flags.writeable = y.flags.writeable = False  # One kernel serves every input.
+            _tally(x, y, floors[0], floors[1], table)
         return table
 
     starts = range(0, len(a), _CHUNK)
-    total = np.zeros(_NARROW**2, np.int64)
-    for table in spread(count, (starts[i : i + 16] for i in range(0, len(starts), 16))):
-        if table is None:
-            return None
-        total += table
-    return total.reshape(_NARROW, _NARROW)
+    table = np.sum(spread(count, (starts[i : i + 16] for i in range(0, len(starts), 16))), axis=0)
+    return table if table.sum() == len(a) else None
+
+
+@kernel
+def _tally(a: np.ndarray, b: np.ndarray, floor_a: int, floor_b: int, table: np.ndarray) -> None:
+    """Count the elements, stopping at the first that falls outside the table."""
+    for i in range(len(a)):
+        row, column = a[i] - floor_a, b[i] - floor_b
+        if not (0 <= row < _NARROW and 0 <= column < _NARROW):
+            return
+        table[row, column] += 1

@@ -19,7 +19,9 @@ def match(starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, width: in
     work = np.empty((7, width), np.int64)
     work[0], work[1], work[2] = 0, -1, _FAR
     # Any other layout, read-only included, would compile the kernel again.
-    starts, columns, counts = (np.require(x, np.int64, "CW") for x in (starts, columns, counts))
+    starts, columns, counts = (
+        np.require(x, np.int64, ["C", "W"]) for x in (starts, columns, counts)
+    )
     _augment(starts, columns, counts, chosen, np.zeros_like(chosen), *work)
     return chosen
 
