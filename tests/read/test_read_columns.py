@@ -348,3 +348,7 @@ def test_doubts_that_change_nothing_are_noticed(read):
     frame = read({"town": ["Paris", "Paris."] * 3, "joined": range(45000, 45060, 10)})
     assert "'Paris.' and 'Paris'" in notices(frame)
     assert "--kind joined=date" in notices(frame)
+
+
+def test_quantile_bins_of_a_constant(read):
+    assert declared_columns(read([4, 4, 4], bins={"v": 2}))["v"].kind == "constant"

@@ -6,7 +6,6 @@ import io
 import re
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -181,21 +180,9 @@ def _read_body(
 ) -> tuple[list[pa.ChunkedArray], np.ndarray]:
     """The columns below line ``above``, and the line of each row."""
     if separator != WHITESPACE and width > 1 and not _pads_quotes(data, separator):
-        # Arrow reads a regular file, one record to a line, many times faster.
-        total = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
-        total += not data.endswith((b"\n", b"\r"))
-        names = [str(j) for j in range(width)]
-        with suppress(pa.ArrowInvalid):
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(column_names=names, skip_rows=above, use_threads=False),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-            if table.num_rows == total - above:
-                return table.columns, np.arange(above + 1, total + 1)
+        table = _read_regular(data, separator, above, fewest, width)
+        if table is not None:
+            return table.columns, np.arange(table.num_rows) + above + 1
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[int] = []
     records = _records(data, separator, above)
@@ -205,6 +192,41 @@ def _read_body(
         for chunk, column in zip(chunks, zip(*rows, strict=True), strict=True):
             chunk.append(pa.array(column, pa.string()))
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks], np.array(lines, np.int64)
+
+
+def _read_regular(
+    data: bytes, separator: str, above: int, fewest: int, width: int
+) -> pa.Table | None:
+    """The rows, if each is one line of ``width`` fields. Arrow reads those many times faster."""
+    uneven: list[pyarrow.csv.InvalidRow] = []
+
+    def stop_at(row: pyarrow.csv.InvalidRow) -> str:
+        uneven.append(row)
+        return "error"
+
+    names = [str(j) for j in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=above, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=stop_at,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        for row in uneven:
+            # Arrow counts records. Where that is the line too, a ragged row is refused at once.
+            line = next(islice(io.BytesIO(data), row.number - 1, None), b"")
+            if line.rstrip(b"\r\n") == row.text.encode():
+                _fit(next(_records(data, separator, row.number - 1))[2], row.number, fewest, width)
+        return None
+    lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+    lines += not data.endswith((b"\n", b"\r"))
+    return table if table.num_rows == lines - above else None
 
 
 def _fit(row: Row, line: int, fewest: int, width: int) -> Row:

@@ -91,7 +91,7 @@ def as_known_levels(cells: Cells, column: Column) -> pd.Categorical:
 
 
 def binned(name: str, numbers: Values, bins: tuple[float, ...] | int, ordinal: bool) -> Values:
-    """Cut numbers at the given edges, or at their quantiles."""
+    """Cut numbers at the given edges, or at their quantiles if they vary at all."""
     data = numbers.data.astype(np.float64)
     present = data[~np.isnan(data)]
     if isinstance(bins, int):

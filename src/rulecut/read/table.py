@@ -171,10 +171,12 @@ def _why_constant(kind: Kind, values: Values, absent: np.ndarray) -> str:
         # Missing is a level of its own, so one level with gaps still tells rows apart.
         same = (values.data.codes == values.data.codes[0]).all()
     else:
-        same = kind in ("numeric", "date") and (present := values.data[~absent]).min() == (
-            present.max()
-        )
+        same = kind not in ("id", "text") and _one_value(values.data[~absent])
     return "one value throughout" if same else ""
+
+
+def _one_value(present: np.ndarray) -> bool:
+    return bool(present.min() == present.max())
 
 
 def _check_weights(cells: Cells, weights: np.ndarray) -> None:
