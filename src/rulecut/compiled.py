@@ -11,8 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,6 +25,8 @@ def compiler(*callees: str, **options: Any) -> Callable[[F], F]:
     settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
 
     def decorate(function: F) -> F:
+        import numba  # Not at the top: `spread` also serves code that compiles nothing.
+
         function.__qualname__ += "_" + digest.hexdigest()[:8]
         try:
             return cast(F, numba.njit(cache=True, **settings)(function))
@@ -37,6 +37,11 @@ def compiler(*callees: str, **options: Any) -> Callable[[F], F]:
 
 
 kernel = compiler()
+
+
+def lean_compiler(*callees: str, **options: Any) -> Callable[[F], F]:
+    """As `compiler`, for kernels that allocate nothing and so need count no references."""
+    return compiler(*callees, _nrt=False, **options)
 
 
 def thread_count() -> int:

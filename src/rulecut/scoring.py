@@ -1,0 +1,56 @@
+"""Explained inertia of any labels, and the most that any partition could explain."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rulecut.errors import MAX_CLUSTERS, RulecutError
+from rulecut.space import as_space
+
+
+def explained_inertia(
+    X: Any, labels: Any, *, sample_weight: Any = None, scale: bool = True
+) -> float:
+    """E(P) = 100 · (1 − within-cluster inertia / total inertia), in percent.
+
+    >>> explained_inertia([[0], [0], [1], [1]], ["a", "a", "b", "b"])
+    100.0
+    """
+    points = as_space(X, sample_weight, scale=scale).points()
+    if np.ndim(labels) != 1 or len(labels) != len(points):
+        raise RulecutError(
+            f"Expected {len(points):,} labels, one per row, but got shape {np.shape(labels)}."
+        )
+    codes, _ = pd.factorize(pd.Series(labels))
+    if codes.min() < 0:
+        raise RulecutError(f"The label of row {codes.argmin()} is missing.")
+    return points.explained(codes)
+
+
+def ceiling(
+    X: Any, ks: Iterable[int], *, sample_weight: Any = None, scale: bool = True
+) -> pd.Series:
+    """For each K, the share of the K−1 largest eigenvalues, which no K clusters can exceed."""
+    ks = cluster_counts(ks)
+    shares, _ = as_space(X, sample_weight, scale=scale).points().principal_axes()
+    return pd.Series(ceilings(shares, ks), pd.Index(ks, name="k"), name="ceiling")
+
+
+def ceilings(shares: np.ndarray, ks: list[int]) -> list[float]:
+    return [min(100.0, float(shares[: k - 1].sum())) for k in ks]
+
+
+def cluster_counts(ks: Iterable[int] | int) -> list[int]:
+    """The numbers of clusters that a caller asked for, checked."""
+    counts = []
+    for k in ks if isinstance(ks, Iterable) and not isinstance(ks, str) else [ks]:
+        if isinstance(k, bool) or not isinstance(k, int | np.integer) or not 0 < k <= MAX_CLUSTERS:
+            raise RulecutError(
+                f"The number of clusters must be a whole number from 1 to {MAX_CLUSTERS}, not {k!r}."
+            )
+        counts.append(int(k))
+    if not counts:
+        raise RulecutError("No number of clusters was given.")
+    return list(dict.fromkeys(counts))
