@@ -1,0 +1,94 @@
+"""The tree file: one Parquet row per split, for one tree or for one tree per K."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+
+from rulecut import store
+from rulecut.columns import Column
+from rulecut.errors import RulecutError
+from rulecut.files import StrPath
+from rulecut.tree.questions import Question
+from rulecut.tree.tree import Split, Tree
+
+_SCHEMA = pa.schema(
+    {
+        "k": pa.int32(),
+        "cluster": pa.int32(),
+        "column": pa.string(),
+        "threshold": pa.float64(),
+        "codes": pa.list_(pa.int32()),
+        "missing": pa.bool_(),
+        "gain": pa.float64(),
+        "yes_rows": pa.int64(),
+        "no_rows": pa.int64(),
+    }
+)
+
+
+def save_trees(path: StrPath, trees: Mapping[int, Tree], **details: Any) -> None:
+    """Write trees of one table, by the K that each was asked for."""
+    rows = [
+        {
+            "k": k,
+            "cluster": split.cluster,
+            "column": split.question.column.name,
+            "threshold": split.question.threshold,
+            "codes": sorted(split.question.codes),
+            "missing": split.question.missing,
+            "gain": split.gain,
+            "yes_rows": split.yes_rows,
+            "no_rows": split.no_rows,
+        }
+        for k, tree in trees.items()
+        for split in tree.splits
+    ]
+    columns = {column.name: column for tree in trees.values() for column in tree.columns}
+    first = next(iter(trees.values()))
+    store.write(
+        path,
+        "trees",
+        pa.Table.from_pylist(rows, _SCHEMA),
+        columns=[column.to_json() for column in columns.values()],
+        inputs=first.inputs,
+        n_rows=first.n_rows,
+        trees=[{"k": k, "proven": t.proven, "heuristic": t.heuristic} for k, t in trees.items()],
+        **details,
+    )
+
+
+def load_trees(path: StrPath) -> dict[int, Tree]:
+    details = store.details(path, "trees")
+    columns = {entry["name"]: Column.from_json(entry) for entry in details["columns"]}
+    splits: dict[int, list[Split]] = {entry["k"]: [] for entry in details["trees"]}
+    for row in store.read_arrow(path, "trees").to_pylist():
+        question = Question(
+            columns[row["column"]], row["threshold"], frozenset(row["codes"]), row["missing"]
+        )
+        splits[row["k"]].append(
+            Split(row["cluster"], question, row["gain"], row["yes_rows"], row["no_rows"])
+        )
+    return {
+        entry["k"]: Tree(
+            tuple(splits[entry["k"]]),
+            details["n_rows"],
+            tuple(details["inputs"]),
+            entry["proven"],
+            tuple(entry["heuristic"]),
+        )
+        for entry in details["trees"]
+    }
+
+
+def load_tree(path: StrPath, *, k: int | None = None) -> Tree:
+    """Read a saved tree: the file's tree for ``k`` clusters, or else its largest.
+
+    A search stores a different tree for each K, so ask for one with ``k``, not with `Tree.cut`.
+    """
+    trees = load_trees(path)
+    if k is None or k in trees:
+        return trees[max(trees) if k is None else k]
+    if len(trees) == 1:
+        return trees[max(trees)].cut(k)
+    raise RulecutError(f"{path} has trees for K = {min(trees)} to {max(trees)}, not for K = {k}.")

@@ -1,0 +1,87 @@
+"""Conditions as a person reads them."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from rulecut.columns import Column, number_text
+from rulecut.tree.questions import Condition, moment_text
+
+# Text that could be taken for part of the rule around it goes in quotes.
+_AMBIGUOUS = re.compile(r'^\s|\s$|^$|[{},"≤≥≠\x00-\x1f\x7f-\x9f]|\s(and|or|in|is|[<>=])\s')
+
+
+def rule_text(conditions: Sequence[Condition], *, complete: bool = False) -> str:
+    parts = [alternatives(condition, complete=complete) for condition in conditions]
+    texts = [
+        f"({' or '.join(part)})" if len(part) > 1 and len(parts) > 1 else " or ".join(part)
+        for part in parts
+    ]
+    return " and ".join(texts) or "all rows"
+
+
+def condition_text(condition: Condition) -> str:
+    return " or ".join(alternatives(condition))
+
+
+def alternatives(condition: Condition, *, complete: bool = False) -> list[str]:
+    """The ways to meet a condition.
+
+    Unless ``complete``, missing values and new levels are named only if training had them.
+    """
+    column = condition.column
+    name = _quoted(column.name)
+    if column.edges:
+        known = [_range_text(run, name) for run in condition.bins()]
+    elif column.is_categorical:
+        known = [_levels_text(condition, name)] if condition.codes else []
+    else:
+        known = [_range_text(condition, name)] if condition.low < condition.high else []
+    extra = []
+    if condition.missing and (complete or column.has_missing or not known):
+        extra.append("missing")
+    if condition.unseen and column.is_categorical and not column.edges and complete:
+        extra.append("new")
+    return [*known, *extra] if known else [f"{name} is {extra[0]}", *extra[1:]]
+
+
+def _range_text(condition: Condition, name: str) -> str:
+    is_date = condition.column.kind == "date"
+    show = moment_text if is_date else number_text
+    above, mirrored, below = ("≥", "≤", "<") if is_date else (">", "<", "≤")
+    if math.isinf(condition.low) and math.isinf(condition.high):
+        return f"{name} is known"
+    if math.isinf(condition.low):
+        return f"{name} {below} {show(condition.high)}"
+    if math.isinf(condition.high):
+        return f"{name} {above} {show(condition.low)}"
+    return f"{show(condition.low)} {mirrored} {name} {below} {show(condition.high)}"
+
+
+def _levels_text(condition: Condition, name: str) -> str:
+    column, codes, others = condition.column, condition.codes, condition.other_codes
+    if len(codes) == 1:
+        return f"{name} = {_levels(column, codes)}"
+    if not others:
+        return f"{name} is known"
+    if column.kind == "ordinal":
+        first, last = _levels(column, [min(codes)]), _levels(column, [max(codes)])
+        if min(codes) == 0:
+            return f"{name} ≤ {last}"
+        if max(codes) == len(column.levels) - 1:
+            return f"{name} ≥ {first}"
+        return f"{first} ≤ {name} ≤ {last}"
+    if not condition.unseen or len(codes) <= len(others):
+        return f"{name} in {{{_levels(column, codes)}}}"
+    if len(others) == 1:
+        return f"{name} ≠ {_levels(column, others)}"
+    return f"{name} not in {{{_levels(column, others)}}}"
+
+
+def _levels(column: Column, codes: Iterable[int]) -> str:
+    return ", ".join(_quoted(str(column.levels[code])) for code in sorted(codes))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False) if _AMBIGUOUS.search(text) else text
