@@ -1,0 +1,1 @@
+"""Growing rule trees: DIVCLUS-T, and the search that improves on it."""

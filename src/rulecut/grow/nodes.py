@@ -1,0 +1,161 @@
+"""Groups of rows with their moments, and the splits that questions make of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rulecut.columns import Column
+from rulecut.compiled import spread
+from rulecut.errors import RulecutError
+from rulecut.grow import row_kernels as kernels
+from rulecut.grow.gain_kernels import HEAD, WEIGHT
+from rulecut.simd import LANES, aligned_zeros, padded
+from rulecut.space import Space
+from rulecut.tree.questions import Question, threshold_between
+
+_CHUNK = 2**17
+
+
+@dataclass(frozen=True)
+class Node:
+    """Rows and their moments. Numbers are in standard deviations from ``origin``."""
+
+    rows: np.ndarray
+    weight: float
+    origin: np.ndarray
+    mean: np.ndarray
+    scatter: np.ndarray
+    shares: np.ndarray
+    """The weighted share of each level."""
+
+
+@dataclass(frozen=True)
+class Division:
+    question: Question
+    gain: float
+    yes: Node
+    no: Node
+
+
+class Grower:
+    """What every way of growing a tree needs of a space. Rows of weight 0 play no part."""
+
+    def __init__(self, space: Space, min_cluster_size: float = 1) -> None:
+        self.space, self.table = space, space.table
+        self.numeric, self.categorical = self.table.numeric, self.table.categorical
+        self.order = {column.name: i for i, column in enumerate(self.table.columns)}
+        self.place = {c.name: j for part in (self.numeric, self.categorical) for j, c in enumerate(part)}
+        self.lanes = padded(HEAD + len(self.numeric))
+        self.places = self.lanes + space.offsets
+        self.metric = np.zeros(padded(self.places[-1]))
+        self.metric[HEAD : HEAD + len(self.numeric)] = 1
+        self.metric[self.lanes : self.places[-1]] = space.level_metric
+        self.stretch = (space.scale * space.deviation) ** 2
+        """What a squared standard deviation of each numeric column counts for in the inertia."""
+        self.root = self.node(np.flatnonzero(self.table.weights > 0).astype(np.int32))
+        self.least = float(least_rows(min_cluster_size, len(self.root.rows)))
+        self.heuristic: set[str] = set()
+        if not any(column.in_rules for column in self.table.columns):
+            raise RulecutError("The table has no usable column that rules may ask about.")
+
+    def source(self, origin: np.ndarray, scale: np.ndarray) -> kernels.Source:
+        table, recipe = self.table, np.zeros((3, self.lanes))
+        recipe[:, HEAD : HEAD + len(origin)] = origin, scale, (self.space.centre - origin) * scale
+        recipe[2, WEIGHT] = 1
+        recipe = recipe.reshape(3, -1, LANES).swapaxes(0, 1).copy()
+        numbers = table.numbers.view()
+        numbers.flags.writeable = False  # Read-only input then needs no kernels of its own.
+        return kernels.Source(
+            numbers, table.codes, table.weights, recipe, self.places, self.metric
+        )
+
+    def node(self, rows: np.ndarray) -> Node:
+        first = self.table.numbers[rows[0]]
+        origin = np.where(np.isnan(first), self.space.centre, first)
+        source, p = self.source(origin, self.space.unit), len(origin)
+
+        def summarise(start: int) -> np.ndarray:
+            out = aligned_zeros(3, len(self.metric))
+            kernels.moments(source, rows[start : start + _CHUNK], out)
+            return out
+
+        sums, squares, _ = np.sum(spread(summarise, range(0, len(rows), _CHUNK)), axis=0)
+        weight, squares = sums[WEIGHT], squares[HEAD : HEAD + p]
+        mean = sums[HEAD : HEAD + p] / weight
+        scatter = np.maximum(squares - weight * mean**2, 0) + 1e-14 * squares
+        return Node(rows, weight, origin, mean, scatter, sums[self.lanes : self.places[-1]] / weight)
+
+    def inertia(self, node: Node) -> float:
+        levels = self.space.level_metric * node.shares * np.maximum(1 - node.shares, 0)
+        return float(np.sum(self.stretch * node.scatter) + node.weight * levels.sum())
+
+    def values(self, column: Column, rows: np.ndarray) -> np.ndarray:
+        block = self.table.codes if column.is_categorical else self.table.numbers
+        return block[:, self.place[column.name]][rows]
+
+    def divide(self, node: Node, question: Question) -> Division:
+        answers = question.yes.holds(self.values(question.column, node.rows))
+        rows, count = np.empty_like(node.rows), np.count_nonzero(answers)
+        kernels.partition(node.rows, answers, rows)
+        yes, no = self.node(rows[:count]), self.node(rows[count:])
+        numbers, levels = self._between(yes, no)
+        gain = np.sum(self.stretch * numbers) + np.sum(self.space.level_metric * levels)
+        if question.column.kind != "nominal" and not self._has_missing(node, question.column):
+            question = Question(
+                question.column, question.threshold, question.codes, bool(yes.weight >= no.weight)
+            )
+        return Division(question, float(gain), yes, no)
+
+    def separation(self, node: Node, division: Division) -> float:
+        """Between over total inertia, on the question's own column alone."""
+        column = division.question.column
+        numbers, levels = self._between(division.yes, division.no)
+        j = self.place[column.name]
+        if not column.is_categorical:
+            return float(numbers[j] / node.scatter[j]) if node.scatter[j] else 0.0
+        own = slice(*self.space.offsets[j : j + 2])
+        shares, frequency = node.shares[own], np.maximum(self.space.frequency[own], 1e-300)
+        total = node.weight * np.sum(shares * (1 - shares) / frequency)
+        return float(np.sum(levels[own] / frequency) / total) if total > 0 else 0.0
+
+    def cut_question(self, column: Column, low: float, high: float, missing: bool) -> Question:
+        return Question(column, threshold_between(column, low, high), missing=missing)
+
+    def level_question(self, node: Node, column: Column, yes: np.ndarray) -> Question:
+        """The question that parts the codes marked in ``yes`` from the node's other codes."""
+        j, last = self.place[column.name], len(column.levels)
+        shares = node.shares[slice(*self.space.offsets[j : j + 2])]
+        sides = [np.flatnonzero((shares > 0) & (yes == side)) for side in (True, False)]
+        if column.kind == "ordinal":
+            known = [side[side < last] for side in sides]
+            if not (len(known[0]) and len(known[1])):
+                return Question(column, codes=frozenset(range(last)))
+            return Question(column, codes=frozenset(range(known[0][-1] + 1)), missing=bool(yes[last]))
+        # The side with fewer levels is spelt out; the other is "everything else".
+        listed = min(sides, key=lambda side: (len(side), round(shares[side].sum(), 9), side[0]))
+        return Question(column, codes=frozenset(listed.tolist()) - {last}, missing=last in listed)
+
+    def _has_missing(self, node: Node, column: Column) -> bool:
+        if not column.has_missing:
+            return False
+        if column.is_categorical:
+            return bool(node.shares[self.space.offsets[self.place[column.name] + 1] - 1])
+        return bool(np.isnan(self.values(column, node.rows)).any())
+
+    def _between(self, a: Node, b: Node) -> tuple[np.ndarray, np.ndarray]:
+        factor = a.weight * b.weight / (a.weight + b.weight)
+        apart = (a.origin - b.origin) * self.space.unit + a.mean - b.mean
+        return factor * apart**2, factor * (a.shares - b.shares) ** 2
+
+
+def least_rows(min_cluster_size: float, rows: int) -> int:
+    """A count of rows, or a share of them below 1, as a count."""
+    size = min_cluster_size
+    if isinstance(size, int | float | np.integer | np.floating) and not isinstance(size, bool):
+        if 0 < size < 1:
+            return max(1, int(np.ceil(round(size * rows, 9))))
+        if size >= 1 and float(size).is_integer():
+            return int(size)
+    raise RulecutError(
+        f"min_cluster_size must be a whole number of rows or a share between 0 and 1, not {size!r}."
+    )
