@@ -1,0 +1,1 @@
+"""Ward and k-means: the unconstrained partitions against which rules are priced."""

@@ -1,0 +1,49 @@
+"""Running k-means on points: from given means, or from the best of several seeded starts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rulecut.baselines import kmeans_kernels as kernels
+from rulecut.points import Points
+
+MAX_ROUNDS = 2_000
+
+
+class Fit(NamedTuple):
+    labels: np.ndarray
+    means: np.ndarray
+    converged: bool
+
+
+def lloyd(points: Points, means: np.ndarray, rounds: int = MAX_ROUNDS) -> Fit:
+    """Lloyd's algorithm. With ``rounds=0``, each point only joins its nearest mean."""
+    means, labels = np.array(means, order="C"), np.empty(len(points), np.int32)
+    args = points.z, points.levels, points.metric, points.weights
+    converged = kernels.lloyd(*args, means, rounds, labels)
+    return Fit(labels, means, converged)
+
+
+def seeded(points: Points, k: int, rng: np.random.Generator, rounds: int = MAX_ROUNDS) -> Fit:
+    draws = rng.random((k, 4))
+    means = kernels.seed_means(points.z, points.levels, points.metric, points.weights, draws)
+    return lloyd(points, means, rounds)
+
+
+def best_of(
+    points: Points, k: int, starts: int, rng: np.random.Generator, rounds: int = MAX_ROUNDS
+) -> Fit:
+    fits = (seeded(points, k, rng, rounds) for _ in range(starts))
+    return max(fits, key=lambda fit: points.explained(fit.labels))
+
+
+def filled(points: Points, fit: Fit) -> Fit:
+    """Restart each empty cluster from the point that its own cluster serves worst."""
+    for _ in range(len(fit.means)):
+        mass = np.bincount(fit.labels, points.weights, len(fit.means))
+        if mass.all():
+            break
+        worst = np.argmax(points.weights * points.distances(fit.labels, fit.means))
+        fit.means[mass.argmin()] = points.take(np.array([worst])).mean
+        fit = lloyd(points, fit.means)
+    return fit

@@ -1,0 +1,48 @@
+"""Nearest neighbours under Ward's cost, over centroids stored one coordinate per line."""
+
+import numpy as np
+
+from rulecut import simd
+from rulecut.compiled import compiler
+from rulecut.simd import BATCH, distance_lanes
+
+kernel = compiler(simd.__file__)
+
+_TILE = 256
+
+
+@kernel
+def nearest(
+    centres: np.ndarray,
+    lightness: np.ndarray,
+    size: int,
+    queries: np.ndarray,
+    partners: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    """For each query, the first of the first ``size`` clusters that is cheapest to merge with.
+
+    The cost is ‖a−b‖² / (1/wₐ + 1/w_b), and ``lightness`` holds the 1/w. It is computed in the
+    same way from either end, so that neighbours agree on it to the last bit. The lines of
+    ``centres`` are padded to whole batches.
+    """
+    points, found = np.empty((len(queries), len(centres))), np.empty(_TILE)
+    for q in range(len(queries)):
+        costs[queries[q]] = np.inf
+        for j in range(len(centres)):
+            points[q, j] = centres[j, queries[q]]
+    for start in range(0, size, _TILE):
+        count = min(_TILE, size - start)
+        distances, light = found[:count], lightness[start : start + count]
+        for q in range(len(queries)):
+            query = queries[q]
+            for i in range(0, count, BATCH):
+                distance_lanes(found[i:], centres, start + i, points[q])
+            own, bar, hits = lightness[query], costs[query] * (1 + 1e-12), 0
+            for i in range(count):
+                hits += distances[i] <= bar * (own + light[i])
+            for i in range(count if hits else 0):
+                if distances[i] <= bar * (own + light[i]) and start + i != query:
+                    cost = distances[i] / (own + light[i])
+                    if cost < costs[query]:
+                        costs[query], partners[query], bar = cost, start + i, cost
