@@ -1,0 +1,52 @@
+"""From a plan on codes to a tree in the user's units, scored on every row."""
+
+import numpy as np
+
+from rulecut.grow.divclus import assemble
+from rulecut.grow.nodes import Division, Grower, Node
+from rulecut.grow.search.coding import Problem
+from rulecut.grow.search.plans import Branch, Plan
+from rulecut.tree.questions import Question
+from rulecut.tree.tree import Tree
+
+
+def as_tree(grower: Grower, problem: Problem, plan: Plan) -> Tree:
+    """Splits are put in order of gain, so that `Tree.cut` keeps the most useful ones."""
+    waiting: dict[int, tuple[Division, Plan, Plan]] = {}
+    steps: list[tuple[int, Division]] = []
+
+    def open_node(label: int, node: Node, branch: Plan) -> None:
+        if branch is not None:
+            waiting[label] = _divide(grower, problem, node, branch)
+
+    open_node(0, grower.root, plan)
+    while waiting:
+        label = max(waiting, key=lambda label: waiting[label][0].gain)
+        division, yes, no = waiting.pop(label)
+        steps.append((label, division))
+        open_node(label, division.yes, yes)
+        open_node(len(steps), division.no, no)
+    return assemble(grower, steps)
+
+
+def _divide(
+    grower: Grower, problem: Problem, node: Node, branch: Branch
+) -> tuple[Division, Plan, Plan]:
+    column, mask = problem.columns[branch.column], branch.mask
+    missing = problem.data.widths[branch.column] - 1
+    if column.is_categorical:
+        question = grower.level_question(node, column, mask[: missing + 1])
+    else:
+        edges, cut = problem.edges[branch.column], np.count_nonzero(mask[:missing])
+        assert edges is not None
+        values, edge = grower.values(column, node.rows), edges[cut - 1] if cut else -np.inf
+        low = np.where(values <= edge, values, -np.inf).max()
+        high = np.where(values > edge, values, np.inf).min()
+        if np.isinf(low) or np.isinf(high):
+            question = Question(column)
+        else:
+            question = grower.cut_question(column, low, high, bool(mask[missing]))
+    division = grower.divide(node, question)
+    # The question may have been put the other way round.
+    code = problem.codes_of(branch.column, grower.values(column, division.yes.rows[:1]))[0]
+    return (division, branch.yes, branch.no) if mask[code] else (division, branch.no, branch.yes)
