@@ -23,7 +23,9 @@ def _tabulate(means: np.ndarray, metric: np.ndarray, p: int, table: np.ndarray) 
 
 
 @inlined
-def _distances(z: np.ndarray, levels: np.ndarray, i: int, table: np.ndarray, out: np.ndarray) -> None:
+def _distances(
+    z: np.ndarray, levels: np.ndarray, i: int, table: np.ndarray, out: np.ndarray
+) -> None:
     p, lanes, norm = z.shape[1], table.shape[1], 0.0
     for j in range(p):
         norm += z[i, j] * z[i, j]

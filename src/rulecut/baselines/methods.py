@@ -76,7 +76,9 @@ class Baselines:
                 others = self.rows.take(np.flatnonzero(~self.counted))
                 by_row[k][~self.counted] = lloyd(others, self.points.means(labels)[1], 0).labels
         if (most := int(by_row[max(by_row)].max()) + 1) < max(by_row):
-            notify(f"Only {most} of the {max(by_row)} clusters asked for exist: no more rows differ.")
+            notify(
+                f"Only {most} of the {max(by_row)} clusters asked for exist: no more rows differ."
+            )
         return by_row
 
 

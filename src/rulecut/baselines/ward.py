@@ -91,7 +91,9 @@ def _nearest(points: Points, centres: np.ndarray, origin: np.ndarray) -> np.ndar
 
     def block(start: int) -> np.ndarray:
         rows = points.take(np.arange(start, min(start + 256, len(points)))).dense(origin) / size
-        return np.argmin(np.column_stack([rows, np.ones(len(rows))]).astype(np.float32) @ terms, axis=1)
+        return np.argmin(
+            np.column_stack([rows, np.ones(len(rows))]).astype(np.float32) @ terms, axis=1
+        )
 
     with threadpool_limits(1):
         return np.concatenate(spread(block, range(0, len(points), 256)))
@@ -118,7 +120,9 @@ class _Clusters:
     def __init__(self, coordinates: np.ndarray, weights: np.ndarray) -> None:
         n, width = coordinates.shape
         self.size = n
-        self.centres = aligned_zeros(width, (-(-n // BATCH) | 1) * BATCH)  # Odd: lines share no cache set.
+        self.centres = aligned_zeros(
+            width, (-(-n // BATCH) | 1) * BATCH
+        )  # Odd: lines share no cache set.
         self.centres[:, :n] = coordinates.T
         self.lightness = 1 / weights
         self.leaf = np.arange(n)
@@ -176,7 +180,14 @@ class _Clusters:
         self.size -= len(gone)
         holes, last = gone[gone < self.size], moved[self.size :]
         last = last[last >= 0]
-        for array in (self.centres, self.lightness, self.leaf, self.rank, self.partners, self.costs):
+        for array in (
+            self.centres,
+            self.lightness,
+            self.leaf,
+            self.rank,
+            self.partners,
+            self.costs,
+        ):
             array[..., holes] = array[..., last]
         moved[last] = holes
         moved[kept] = -1

@@ -44,7 +44,9 @@ class Grower:
         self.space, self.table = space, space.table
         self.numeric, self.categorical = self.table.numeric, self.table.categorical
         self.order = {column.name: i for i, column in enumerate(self.table.columns)}
-        self.place = {c.name: j for part in (self.numeric, self.categorical) for j, c in enumerate(part)}
+        self.place = {
+            c.name: j for part in (self.numeric, self.categorical) for j, c in enumerate(part)
+        }
         self.lanes = padded(HEAD + len(self.numeric))
         self.places = self.lanes + space.offsets
         self.metric = np.zeros(padded(self.places[-1]))
@@ -65,9 +67,7 @@ class Grower:
         recipe = recipe.reshape(3, -1, LANES).swapaxes(0, 1).copy()
         numbers = table.numbers.view()
         numbers.flags.writeable = False  # Read-only input then needs no kernels of its own.
-        return kernels.Source(
-            numbers, table.codes, table.weights, recipe, self.places, self.metric
-        )
+        return kernels.Source(numbers, table.codes, table.weights, recipe, self.places, self.metric)
 
     def node(self, rows: np.ndarray) -> Node:
         first = self.table.numbers[rows[0]]
@@ -83,7 +83,9 @@ class Grower:
         weight, squares = sums[WEIGHT], squares[HEAD : HEAD + p]
         mean = sums[HEAD : HEAD + p] / weight
         scatter = np.maximum(squares - weight * mean**2, 0) + 1e-14 * squares
-        return Node(rows, weight, origin, mean, scatter, sums[self.lanes : self.places[-1]] / weight)
+        return Node(
+            rows, weight, origin, mean, scatter, sums[self.lanes : self.places[-1]] / weight
+        )
 
     def inertia(self, node: Node) -> float:
         levels = self.space.level_metric * node.shares * np.maximum(1 - node.shares, 0)
@@ -130,7 +132,9 @@ class Grower:
             known = [side[side < last] for side in sides]
             if not (len(known[0]) and len(known[1])):
                 return Question(column, codes=frozenset(range(last)))
-            return Question(column, codes=frozenset(range(known[0][-1] + 1)), missing=bool(yes[last]))
+            return Question(
+                column, codes=frozenset(range(known[0][-1] + 1)), missing=bool(yes[last])
+            )
         # The side with fewer levels is spelt out; the other is "everything else".
         listed = min(sides, key=lambda side: (len(side), round(shares[side].sum(), 9), side[0]))
         return Question(column, codes=frozenset(listed.tolist()) - {last}, missing=last in listed)

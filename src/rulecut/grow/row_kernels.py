@@ -226,7 +226,12 @@ def cuts_at_edges(
 
 @lean
 def _scatter(
-    part: np.ndarray, extra: np.ndarray, times: float, sign: float, total: np.ndarray, metric: np.ndarray
+    part: np.ndarray,
+    extra: np.ndarray,
+    times: float,
+    sign: float,
+    total: np.ndarray,
+    metric: np.ndarray,
 ) -> float:
     """Inertia around the node's mean of ``part + times * extra`` or, for sign -1, of the rest."""
     keep = (1 - sign) / 2

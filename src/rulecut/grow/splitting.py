@@ -164,12 +164,22 @@ def _search_columns(
         ends = np.cumsum(wanted).reshape(wanted.shape)
         values, picked = np.empty(ends[-1, -1]), np.empty(ends[-1, -1], rows.dtype)
         cursors = np.where(wanted > 0, ends - wanted, -1)
-        kernels.collect(source.numbers, rows, columns[chosen], grid[chosen], cursors, values, picked)
+        kernels.collect(
+            source.numbers, rows, columns[chosen], grid[chosen], cursors, values, picked
+        )
         for c, end in zip(chosen, ends[:, -1], strict=True):
             part = slice(end - totals[c], end)
             _sort_bins(values[part], picked[part], counts[c])
             kernels.cuts_inside_bins(
-                source, picked[part], values[part], counts[c], sums[c, -1], below[c], least, scratch, best[c]
+                source,
+                picked[part],
+                values[part],
+                counts[c],
+                sums[c, -1],
+                below[c],
+                least,
+                scratch,
+                best[c],
             )
     return best
 

@@ -87,7 +87,9 @@ def whole_problem(grower: Grower) -> Problem:
     points = grower.space.points(table)
     data = Coded(
         codes=np.column_stack(codes),
-        widths=np.array([1 + len(c.levels if e is None else e) for c, e in zip(columns, edges, strict=True)]),
+        widths=np.array(
+            [1 + len(c.levels if e is None else e) for c, e in zip(columns, edges, strict=True)]
+        ),
         nominal=np.array([column.kind == "nominal" for column in columns]),
         least=grower.least,
         exact_levels=EXACT_LEVELS,
@@ -105,7 +107,11 @@ def _summaries(points: Points, counts: np.ndarray) -> dict[str, np.ndarray]:
     np.multiply(points.z, points.weights[:, None], out=heads[:, HEAD : HEAD + p])
     metric = np.zeros(padded(HEAD + len(points.metric)))
     metric[HEAD : HEAD + len(points.metric)] = points.metric
-    return {"heads": heads, "levels": (points.levels + (HEAD + p)).astype(np.uint16), "metric": metric}
+    return {
+        "heads": heads,
+        "levels": (points.levels + (HEAD + p)).astype(np.uint16),
+        "metric": metric,
+    }
 
 
 def _thinned(values: np.ndarray, most: int) -> np.ndarray:
@@ -113,7 +119,9 @@ def _thinned(values: np.ndarray, most: int) -> np.ndarray:
     if len(values) <= most:
         return values
     by_rank = np.linspace(0, len(values) - 1, most // 2).round().astype(int)
-    by_distance = np.searchsorted(values, np.linspace(values[0], values[-1], most // 2), "right") - 1
+    by_distance = (
+        np.searchsorted(values, np.linspace(values[0], values[-1], most // 2), "right") - 1
+    )
     return values[np.union1d(by_rank, by_distance)]
 
 

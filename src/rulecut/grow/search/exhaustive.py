@@ -66,7 +66,9 @@ class Exhaustive:
             for share in range(1, k):
                 shares = share, k - share
                 gain = own[q] + sum(
-                    after[q, side] if leaves == 2 else self._solve(sides[side], leaves, depth - 1)[0]
+                    after[q, side]
+                    if leaves == 2
+                    else self._solve(sides[side], leaves, depth - 1)[0]
                     for side, leaves in enumerate(shares)
                 )
                 if gain > best:

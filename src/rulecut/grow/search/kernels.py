@@ -66,7 +66,9 @@ def best_splits(data: Coded, rows: np.ndarray, gains: np.ndarray, masks: np.ndar
             _add_row(data, row, 1.0, sums, np.int64(data.codes[np.uint64(row), np.uint64(column)]))
         found, yes = sums[:size], masks[column, :size]
         if data.nominal[column]:
-            gains[column] = best_grouping(found, total, data.metric, data.least, data.exact_levels, yes)
+            gains[column] = best_grouping(
+                found, total, data.metric, data.least, data.exact_levels, yes
+            )
         else:
             gains[column] = best_cut(found, total, data.metric, data.least, spare[1], yes)
         for code in range(size):
@@ -83,7 +85,10 @@ def look_ahead(
     A question that leaves a side too small gains -inf.
     """
     sums, sides = np.zeros((3, len(data.metric))), np.zeros((2, len(rows)), np.int64)
-    gains, found = np.zeros(len(data.widths)), np.zeros((len(data.widths), masks.shape[1]), np.bool_)
+    gains, found = (
+        np.zeros(len(data.widths)),
+        np.zeros((len(data.widths), masks.shape[1]), np.bool_),
+    )
     sizes = np.zeros(2, np.int64)
     for row in rows:
         _add_row(data, row, 1.0, sums, 2)
@@ -188,7 +193,10 @@ def refine(
     order, spare = np.arange(n), np.zeros(n, np.int64)
     other, extra = np.zeros(n, np.int32), np.zeros(n)
     spans = np.zeros((len(links), 2), np.int64)
-    costs, found = np.zeros((columns, masks.shape[1])), np.zeros((columns, masks.shape[1]), np.bool_)
+    costs, found = (
+        np.zeros((columns, masks.shape[1])),
+        np.zeros((columns, masks.shape[1]), np.bool_),
+    )
     spans[0, 1], gained, stale = n, 0.0, True
     for node in range(len(links)):
         column = links[node, 0]
@@ -299,7 +307,11 @@ def separate(
     """
     k = sides.shape[1]
     table, total, yes = np.zeros((masks.shape[1], k)), np.zeros(k), np.zeros(k)
-    side, mask, pull = np.zeros(k, np.bool_), np.zeros(masks.shape[1], np.bool_), np.zeros(masks.shape[1])
+    side, mask, pull = (
+        np.zeros(k, np.bool_),
+        np.zeros(masks.shape[1], np.bool_),
+        np.zeros(masks.shape[1]),
+    )
     for at in range(len(rows)):
         total[labels[at]] += data.heads[rows[at], WEIGHT]
     for column in range(len(data.widths)):

@@ -105,7 +105,9 @@ def _plans(
     for size in range(len(proven) + 1, k + 1):
         starts = last, looked_ahead[min(size, _SHORTLIST_LEAVES) - 1]
 
-        def run(i: int, size: int = size, starts: tuple[Plan, Plan] = starts) -> tuple[float, Plan, Plan]:
+        def run(
+            i: int, size: int = size, starts: tuple[Plan, Plan] = starts
+        ) -> tuple[float, Plan, Plan]:
             chain = Chain(shops[i], size, stream(seed, "chain", size, i))
             plan = chain.run(starts[i], _CHAIN_WORK * effort * min(size, 30)).plan
             shop = Workshop(larger, max_depth)

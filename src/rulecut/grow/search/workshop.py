@@ -92,7 +92,10 @@ class Workshop:
                 break
             path = max(options, key=lambda path: options[path][0])
             _, branch, rows = options.pop(path)
-            plan, yes = plans.graft(plan, path, branch), self.answers(branch.column, branch.mask, rows)
+            plan, yes = (
+                plans.graft(plan, path, branch),
+                self.answers(branch.column, branch.mask, rows),
+            )
             if left > 1:
                 consider((*path, True), rows[yes])
                 consider((*path, False), rows[~yes])
@@ -107,7 +110,9 @@ class Workshop:
         """Alternate questions and means. Gives up early on a plan too slow to reach ``bar``."""
         links, masks, leaves, sums, scored = self._route(plan)
         value, daring = scored.value, False
-        depth = np.array([len(path) for path in scored.paths]) @ np.bincount(leaves, None, len(links))
+        depth = np.array([len(path) for path in scored.paths]) @ np.bincount(
+            leaves, None, len(links)
+        )
         columns = 1 if same_column else len(self.data.widths)
         for _ in range(rounds):
             gain = kernels.refine(self.data, links, masks, leaves, sums, same_column, daring)
@@ -128,7 +133,12 @@ class Workshop:
         return links, masks, leaves, sums, Scored(plan, value, leaves, paths)
 
     def separating(
-        self, rows: np.ndarray, labels: np.ndarray, depth: int, rng: np.random.Generator, noise: float
+        self,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        depth: int,
+        rng: np.random.Generator,
+        noise: float,
     ) -> Plan:
         """A tree with a leaf for each cluster of ``labels``, which it follows as best it can."""
         present = np.bincount(labels) > 0
