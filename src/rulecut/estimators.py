@@ -48,7 +48,9 @@ class _RuleClusterer(ClusterMixin, BaseEstimator):
         try:
             if isinstance(X, pd.DataFrame):
                 named = all(isinstance(name, str) for name in X.columns) and X.columns.is_unique
-                validate_data(self, X if named else np.empty((0, X.shape[1])), skip_check_array=True)
+                validate_data(
+                    self, X if named else np.empty((0, X.shape[1])), skip_check_array=True
+                )
                 return X
             dtypes = [np.float64, np.float32]
             return validate_data(self, X, reset=reset, dtype=dtypes, ensure_all_finite=False)
@@ -92,7 +94,9 @@ class DivClus(_RuleClusterer):
     ['x0 ≤ 5 [2 rows]', 'x0 > 5 [2 rows]']
     """
 
-    def __init__(self, n_clusters: int = 8, *, min_cluster_size: float = 1, scale: bool = True) -> None:
+    def __init__(
+        self, n_clusters: int = 8, *, min_cluster_size: float = 1, scale: bool = True
+    ) -> None:
         self.n_clusters = n_clusters
         self.min_cluster_size = min_cluster_size
         self.scale = scale

@@ -48,7 +48,8 @@ def cluster_counts(ks: Iterable[int] | int) -> list[int]:
     for k in ks if isinstance(ks, Iterable) and not isinstance(ks, str) else [ks]:
         if isinstance(k, bool) or not isinstance(k, int | np.integer) or not 0 < k <= MAX_CLUSTERS:
             raise RulecutError(
-                f"The number of clusters must be a whole number from 1 to {MAX_CLUSTERS}, not {k!r}."
+                f"The number of clusters must be a whole number from 1 to {MAX_CLUSTERS}, "
+                f"not {k!r}."
             )
         counts.append(int(k))
     if not counts:

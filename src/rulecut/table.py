@@ -45,7 +45,9 @@ class Table:
 
     def values(self, column: Column) -> np.ndarray:
         block, columns = (
-            (self.codes, self.categorical) if column.is_categorical else (self.numbers, self.numeric)
+            (self.codes, self.categorical)
+            if column.is_categorical
+            else (self.numbers, self.numeric)
         )
         return block[:, [other.name for other in columns].index(column.name)]
 
@@ -272,7 +274,9 @@ def _weights(sample_weight: Any, rows: int) -> np.ndarray:
     if weights.ndim == 0:
         weights = np.full(rows, weights)
     if weights.shape != (rows,):
-        raise RulecutError(f"Expected {rows:,} weights, one per row, but got shape {weights.shape}.")
+        raise RulecutError(
+            f"Expected {rows:,} weights, one per row, but got shape {weights.shape}."
+        )
     if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         raise RulecutError(
             f"Weights must be finite and not negative, but row {bad[0]} has {weights[bad[0]]}."

@@ -55,7 +55,9 @@ class Condition:
         number = replace(self.column, kind="numeric", levels=(), edges=())
         firsts = sorted(code for code in self.codes if code - 1 not in self.codes)
         lasts = sorted(code for code in self.codes if code + 1 not in self.codes)
-        return [Condition(number, edges[a], edges[b + 1]) for a, b in zip(firsts, lasts, strict=True)]
+        return [
+            Condition(number, edges[a], edges[b + 1]) for a, b in zip(firsts, lasts, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,9 @@ class Question:
     def no(self) -> Condition:
         yes = self.yes
         if self.column.is_categorical:
-            return replace(yes, codes=yes.other_codes, missing=not yes.missing, unseen=not yes.unseen)
+            return replace(
+                yes, codes=yes.other_codes, missing=not yes.missing, unseen=not yes.unseen
+            )
         return Condition(self.column, self.threshold, missing=not self.missing)
 
 

@@ -78,8 +78,12 @@ class Tree:
     def cut(self, k: int) -> "Tree":
         """The tree of the first ``k - 1`` splits."""
         if not isinstance(k, int | np.integer) or not 1 <= k <= self.n_clusters:
-            raise RulecutError(f"This tree can be cut into 1 to {self.n_clusters} clusters, not {k}.")
-        return replace(self, splits=self.splits[: k - 1], proven=self.proven and k == self.n_clusters)
+            raise RulecutError(
+                f"This tree can be cut into 1 to {self.n_clusters} clusters, not {k}."
+            )
+        return replace(
+            self, splits=self.splits[: k - 1], proven=self.proven and k == self.n_clusters
+        )
 
     def conditions(self) -> list[list[Condition]]:
         """For each cluster, one merged condition per column on its path."""
@@ -133,7 +137,9 @@ class Tree:
             found, last = values[column.name], len(column.levels)
             surprises = {"unseen level": found > last} if column.is_categorical else {}
             if not column.has_missing:
-                surprises["missing value"] = found == last if column.is_categorical else found != found
+                surprises["missing value"] = (
+                    found == last if column.is_categorical else found != found
+                )
             for what, where in surprises.items():
                 flags[where] += np.where(flags[where] == "", "", "; ") + f"{what} in {column.name}"
         return flags
@@ -192,7 +198,9 @@ class Tree:
         return len(frame), values
 
     def _title(self) -> str:
-        return f"{self.n_clusters} clusters that explain {self.explained_inertia:.1f}% of the inertia"
+        return (
+            f"{self.n_clusters} clusters that explain {self.explained_inertia:.1f}% of the inertia"
+        )
 
     def __repr__(self) -> str:
         return "\n".join([self._title(), *(f"{i:>3}: {r}" for i, r in enumerate(self.rules()))])
@@ -201,9 +209,12 @@ class Tree:
         rows = "".join(
             f'<tr><td>{label}</td><td>{size:,}</td><td style="text-align:left">'
             f"<code>{escape(rule)}</code></td></tr>"
-            for label, (size, rule) in enumerate(zip(self.sizes, self.rules(sizes=False), strict=True))
+            for label, (size, rule) in enumerate(
+                zip(self.sizes, self.rules(sizes=False), strict=True)
+            )
         )
         return (
             f'<table class="tex2jax_ignore mathjax_ignore"><caption>{self._title()}</caption>'
-            f'<tr><th>Cluster</th><th>Rows</th><th style="text-align:left">Rule</th></tr>{rows}</table>'
+            f'<tr><th>Cluster</th><th>Rows</th><th style="text-align:left">Rule</th></tr>'
+            f"{rows}</table>"
         )
