@@ -7,12 +7,62 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rulecut.assess.agreement import agreement as agreement
+    from rulecut.assess.choice import choose_k as choose_k
+    from rulecut.assess.profiles import profiles as profiles
+    from rulecut.assess.stability import stability as stability
+    from rulecut.baselines.methods import kmeans as kmeans
+    from rulecut.baselines.methods import ward as ward
     from rulecut.errors import RulecutError as RulecutError
+    from rulecut.errors import RulecutNotice as RulecutNotice
+    from rulecut.estimators import DivClus as DivClus
+    from rulecut.estimators import RuleSearch as RuleSearch
+    from rulecut.partitions.compare import compare as compare
+    from rulecut.partitions.compare import compare_all as compare_all
+    from rulecut.partitions.compare import matched_table as matched_table
+    from rulecut.partitions.compare import transfers as transfers
+    from rulecut.partitions.critical import critical_value as critical_value
+    from rulecut.partitions.exact import index_extremes as index_extremes
+    from rulecut.partitions.exact import transfer_distribution as transfer_distribution
+    from rulecut.partitions.neighbours import sample_neighbours as sample_neighbours
+    from rulecut.partitions.permutation import permutation_test as permutation_test
+    from rulecut.partitions.uniform import sample_partitions as sample_partitions
+    from rulecut.read import read_table as read_table
+    from rulecut.read import type_columns as type_columns
+    from rulecut.scoring import ceiling as ceiling
+    from rulecut.scoring import explained_inertia as explained_inertia
+    from rulecut.tree.storage import load_tree as load_tree
+    from rulecut.tree.tree import Tree as Tree
 
 _HOMES = {
+    "DivClus": "estimators",
+    "RuleSearch": "estimators",
     "RulecutError": "errors",
+    "RulecutNotice": "errors",
+    "Tree": "tree.tree",
+    "agreement": "assess.agreement",
+    "ceiling": "scoring",
+    "choose_k": "assess.choice",
+    "compare": "partitions.compare",
+    "compare_all": "partitions.compare",
+    "critical_value": "partitions.critical",
+    "explained_inertia": "scoring",
+    "index_extremes": "partitions.exact",
+    "kmeans": "baselines.methods",
+    "load_tree": "tree.storage",
+    "matched_table": "partitions.compare",
+    "permutation_test": "partitions.permutation",
+    "profiles": "assess.profiles",
+    "read_table": "read",
+    "sample_neighbours": "partitions.neighbours",
+    "sample_partitions": "partitions.uniform",
+    "stability": "assess.stability",
+    "transfer_distribution": "partitions.exact",
+    "transfers": "partitions.compare",
+    "type_columns": "read",
+    "ward": "baselines.methods",
 }
-__all__ = sorted(_HOMES)  # noqa: PLE0605
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
