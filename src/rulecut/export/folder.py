@@ -1,0 +1,89 @@
+"""One data set's files in a results folder, as the exports and the report read them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rulecut import store
+from rulecut.columns import Column
+from rulecut.tree.storage import load_trees
+from rulecut.tree.tree import Tree
+
+METHODS = {
+    "divclus": "DIVCLUS-T",
+    "search": "Tree search",
+    "ward": "Ward",
+    "ward_kmeans": "Ward + k-means",
+    "kmeans": "k-means",
+}
+TREE_METHODS = ("divclus", "search")
+
+
+class DatasetFolder:
+    """Only the files of ``methods`` are read, whatever else lies in the folder."""
+
+    def __init__(self, results: Path, name: str, methods: Sequence[str]) -> None:
+        self.name = name
+        self.path = results / "datasets" / name
+        self.methods = [method for method in METHODS if method in methods]
+        self.tree_methods = [method for method in self.methods if method in TREE_METHODS]
+
+    def read(self, kind: str, within: str = "") -> pd.DataFrame:
+        frame = store.read(self.path / within / f"{kind}.parquet", kind)
+        return frame[frame["method"].isin(self.methods)] if "method" in frame else frame
+
+    def details(self, kind: str) -> dict[str, Any]:
+        return store.details(self.path / f"{kind}.parquet", kind)
+
+    @cached_property
+    def table(self) -> dict[str, Any]:
+        return self.details("table")
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [Column.from_json(entry) for entry in self.table["columns"]]
+
+    @cached_property
+    def choice(self) -> dict[str, Any]:
+        return self.details("choice")
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self.read("scores")
+
+    @cached_property
+    def ks(self) -> list[int]:
+        return sorted(set(self.scores["k"].tolist()))
+
+    @property
+    def k(self) -> int:
+        """The suggested K or, for a table too small to have one, the lowest."""
+        return self.choice["k"] or self.ks[0]
+
+    @property
+    def lead(self) -> str:
+        """The method to show first: a rule tree if one ran, and the better of two."""
+        return "search" if "search" in self.methods else self.methods[0]
+
+    def labels(self, method: str, ks: Sequence[int]) -> pa.Table:
+        return store.read_arrow(self._labels_path(method), "labels", [f"k{k}" for k in ks])
+
+    def label_details(self, method: str) -> dict[str, Any]:
+        return store.details(self._labels_path(method), "labels")
+
+    def tree(self, method: str, k: int) -> Tree:
+        """The tree for K, which has fewer clusters if no more exist."""
+        trees = self._trees[method]
+        tree = trees.get(k, trees[max(trees)])
+        return tree.cut(min(k, tree.n_clusters))
+
+    @cached_property
+    def _trees(self) -> dict[str, dict[int, Tree]]:
+        return {m: load_trees(self.path / "trees" / f"{m}.parquet") for m in self.tree_methods}
+
+    def _labels_path(self, method: str) -> Path:
+        return self.path / "labels" / f"{method}.parquet"

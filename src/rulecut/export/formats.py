@@ -1,0 +1,29 @@
+"""Writing a frame in the format that its file name asks for."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from rulecut import store
+from rulecut.errors import RulecutError, notify
+from rulecut.export.delimited import APOSTROPHES, write_delimited
+from rulecut.export.workbook import write_workbook
+from rulecut.files import StrPath
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
+
+def write_frame(frame: pd.DataFrame, path: StrPath) -> None:
+    """Write the columns of ``frame``, without its index, as .csv, .tsv, .xlsx or .parquet."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    if suffix == ".parquet":
+        store.write(path, "predictions", table)
+    elif suffix == ".xlsx":
+        write_workbook({"Rows": table}, path)
+    elif suffix not in _SEPARATORS:
+        raise RulecutError(f"{path.name}: the name must end in .csv, .tsv, .xlsx or .parquet.")
+    elif changed := write_delimited(table, path, separator=_SEPARATORS[suffix]):
+        notify(f"{path.name}, {changed:,} of its cells: {APOSTROPHES}")

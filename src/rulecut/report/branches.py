@@ -1,0 +1,53 @@
+"""A list of splits as nested nodes, which is how a tree is drawn."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulecut.tree.text import condition_text
+from rulecut.tree.tree import Tree
+
+
+@dataclass(eq=False)
+class Node:
+    cluster: int
+    rows: int
+    answer: str = ""
+    """What the rows on the branch into this node have in common."""
+    gain: float = 0.0
+    children: list["Node"] = field(default_factory=list)
+    """Yes, then no."""
+
+    def in_order(self) -> Iterator["Node"]:
+        """Every node, each fork between its two sides."""
+        for child in self.children[:1]:
+            yield from child.in_order()
+        yield self
+        for child in self.children[1:]:
+            yield from child.in_order()
+
+
+def nest(splits: Iterable[Sequence[Any]], rows: int) -> Node:
+    """The root, from each split's cluster, gain, rows on each side and answer on each side."""
+    root = Node(0, rows)
+    leaves = [root]
+    for cluster, gain, yes_rows, no_rows, yes, no in splits:
+        fork = leaves[cluster]
+        fork.gain = gain
+        fork.children = [Node(cluster, yes_rows, yes), Node(len(leaves), no_rows, no)]
+        leaves[cluster] = fork.children[0]
+        leaves.append(fork.children[1])
+    return root
+
+
+def nest_tree(tree: Tree) -> Node:
+    """Each answer is merged with those above it, so it names no level that is already ruled out."""
+    splits = []
+    for place, split in enumerate(tree.splits):
+        rules = tree.cut(place + 2).conditions()
+        yes, no = (
+            condition_text(next(c for c in rule if c.column.name == split.question.column.name))
+            for rule in (rules[split.cluster], rules[-1])
+        )
+        splits.append((split.cluster, split.gain, split.yes_rows, split.no_rows, yes, no))
+    return nest(splits, tree.n_rows)

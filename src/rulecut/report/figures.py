@@ -1,0 +1,48 @@
+"""Which SVG figures a data set or a study gets."""
+
+from pathlib import Path
+
+from rulecut import store
+from rulecut.export.folder import METHODS, DatasetFolder
+from rulecut.read.spelling import counted
+from rulecut.report.axes import axis_titles
+from rulecut.report.panels import dendrogram_panels
+from rulecut.report.plots import curves, studies
+from rulecut.report.plots.canvas import save
+from rulecut.report.plots.dendrogram import dendrograms
+from rulecut.report.plots.scatter import cluster_map
+
+
+def dataset_figures(results: Path, dataset: str, methods: list[str], out: Path) -> None:
+    folder = DatasetFolder(results, dataset, methods)
+    save(out / "explained-inertia.svg", curves.explained_inertia, folder.scores)
+    if len(folder.methods) > 1:
+        save(out / "gaps.svg", curves.gaps, folder.scores)
+
+    evidence = folder.read("choice")
+    if evidence["gap"].notna().any():
+        suggested = folder.k if folder.choice["has_structure"] else None
+        save(out / "held-out.svg", curves.held_out, evidence)
+        save(out / "gap-statistic.svg", curves.gap_statistic, evidence, suggested)
+
+    if panels := dendrogram_panels(folder):
+        save(out / "dendrogram.svg", dendrograms, panels)
+
+    points = folder.read("axes")
+    labels = folder.labels(folder.lead, [folder.k])[0].to_numpy()[points["position"]]
+    title = f"{METHODS[folder.lead]}, K = {folder.k}: {counted(len(points), 'row')}"
+    save(out / "map.svg", cluster_map, title, points, labels, axis_titles(folder.details("axes")))
+
+
+def partition_figures(results: Path, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    critical, distribution, statistics = (
+        store.read(results / "partitions" / f"{kind}.parquet", kind)
+        for kind in ("critical_values", "distribution", "index_statistics")
+    )
+    for row in critical.drop_duplicates("study").itertuples():
+        own = distribution[distribution["study"] == row.study]
+        save(out / f"{row.study}-distribution.svg", studies.distribution, own, row.k, row.alpha)
+    for study, own in statistics.groupby("study"):
+        for column in ("mean", "std"):
+            save(out / f"{study}-{column}.svg", studies.index_curves, own, column)

@@ -1,0 +1,1 @@
+"""The static figures. Each function draws one, and `canvas.save` writes it."""

@@ -1,0 +1,116 @@
+"""Dendrograms on their side, with inertia as height.
+
+Every fork has a line of its own between its two sides. Nothing below the fork reaches that line,
+so its answers can be written there however close the heights are.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from rulecut.read.spelling import counted
+from rulecut.report.branches import Node
+from rulecut.report.palette import COLOURS, INK, MUTED
+from rulecut.report.wording import shortened, width
+
+# Lengths are in points.
+_LETTER = 5.4
+_LEAF_LINE, _FORK_LINE = 11.0, 23.0
+_RULES_SPAN, _WARD_SPAN = 230.0, 170.0
+_LEFT, _TOP, _BOTTOM, _PAD = 14.0, 30.0, 40.0, 5.0
+_LONGEST_ANSWER, _LONGEST_LEAF = 52, 44
+
+
+@dataclass
+class Panel:
+    title: str
+    root: Node
+    members: Mapping[int, list[str]] = field(default_factory=dict)
+    """The ids of each cluster's rows, for a table small enough to name them."""
+
+    def __post_init__(self) -> None:
+        self.nodes = list(self.root.in_order())
+        self.has_rules = any(node.answer for node in self.nodes)
+
+    def leaf_text(self, leaf: Node) -> str:
+        names = ", ".join(self.members.get(leaf.cluster, []))
+        text = names if 0 < width(names) <= _LONGEST_LEAF else counted(leaf.rows, "row")
+        return shortened(text, _LONGEST_LEAF)
+
+
+def dendrograms(panels: list[Panel]) -> Figure:
+    """Side by side, over the same range of heights."""
+    highest = 1.04 * max(node.gain for panel in panels for node in panel.nodes) or 1.0
+    forks = max(len(panel.nodes) // 2 for panel in panels)
+    height = (forks + 1) * _LEAF_LINE + forks * _FORK_LINE + 2 * _PAD
+    span = _RULES_SPAN if any(panel.has_rules for panel in panels) else _WARD_SPAN
+    widths = [span + _text_room(panel, highest / span) + 2 * _LEFT for panel in panels]
+    whole, tall = sum(widths), height + _TOP + _BOTTOM
+    figure = Figure(figsize=(whole / 72, tall / 72))
+    for place, panel in enumerate(panels):
+        left = sum(widths[:place]) + _LEFT
+        axes = figure.add_axes((left / whole, _BOTTOM / tall, span / whole, height / tall))
+        axes.set(xlim=(highest, 0), ylim=(height, 0), yticks=[], title=panel.title)
+        axes.set_xlabel("Height: inertia between the two sides, %")
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.spines["left"].set_visible(False)
+        _draw(axes, panel, highest / span)
+    return figure
+
+
+def _text_room(panel: Panel, per_point: float) -> float:
+    starts = _text_starts(panel)
+    ends = [_LETTER * (width(panel.leaf_text(n)) + 4) for n in panel.nodes if not n.children]
+    ends += [
+        _LETTER * width(_answer(child)) - start / per_point
+        for fork, start in starts.items()
+        for child in fork.children
+    ]
+    return max(ends) + _PAD
+
+
+def _text_starts(panel: Panel) -> dict[Node, float]:
+    """The height at which each fork's text starts: past every upright that crosses its line."""
+    line = {node: place for place, node in enumerate(panel.nodes)}
+    forks = [node for node in panel.nodes if node.children]
+    return {
+        fork: min(o.gain for o in forks if line[o.children[0]] < line[fork] < line[o.children[1]])
+        for fork in forks
+    }
+
+
+def _answer(node: Node) -> str:
+    return shortened(node.answer, _LONGEST_ANSWER)
+
+
+def _draw(axes: Axes, panel: Panel, per_point: float) -> None:
+    y, edge = {}, _PAD
+    for node in panel.nodes:
+        line = _FORK_LINE if node.children else _LEAF_LINE
+        y[node], edge = edge + line / 2, edge + line
+
+    pad = _PAD * per_point
+    strokes, leaders = [], []
+    for fork, start in _text_starts(panel).items():
+        yes, no = fork.children
+        strokes.append(
+            [(yes.gain, y[yes]), (fork.gain, y[yes]), (fork.gain, y[no]), (no.gain, y[no])]
+        )
+        if panel.has_rules:
+            leaders.append([(fork.gain, y[fork]), (start, y[fork])])
+            for child, arrow, shift in ((yes, "↑", -2.5), (no, "↓", 8.5)):
+                axes.text(start - pad, y[fork] + shift, f"{arrow} {_answer(child)}", size=8.5)
+    colour = COLOURS[0] if panel.has_rules else MUTED
+    axes.add_collection(LineCollection(strokes, colors=colour, clip_on=False), autolim=False)
+    axes.add_collection(LineCollection(leaders, colors=MUTED, linestyles=":"), autolim=False)
+
+    for leaf in (node for node in panel.nodes if not node.children):
+        left, base = -pad, y[leaf] + 3
+        if panel.has_rules:
+            axes.text(left, base, str(leaf.cluster), size=8.5, weight="bold", color=INK)
+            left -= 3 * _LETTER * per_point
+        axes.text(left, base, panel.leaf_text(leaf), size=8.5, color=MUTED)

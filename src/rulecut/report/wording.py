@@ -1,0 +1,49 @@
+"""Numbers and names as the report writes them."""
+
+import math
+import unicodedata
+
+INDEX_NAMES = {
+    "jaccard": "Jaccard",
+    "rand": "Rand",
+    "adjusted_rand": "Adjusted Rand",
+    "wallace": "Wallace",
+    "lerman_normalized": "Lerman, normalised",
+    "lerman": "Lerman, raw",
+}
+ABSENT = "–"
+
+
+def fixed(value: float | None, digits: int = 1) -> str:
+    if value is None or math.isnan(value):
+        return ABSENT
+    return f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """A share from 0 to 1, never rounded to none or all."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def joined(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def width(text: str) -> int:
+    """The room that a text takes, in Latin letters."""
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def shortened(text: str, most: int) -> str:
+    """One printable line. A long text loses its middle, since a threshold comes at its end."""
+    text = "".join(char if char.isprintable() else " " for char in text)
+    if width(text) <= most:
+        return text
+    keep = most - 1
+    while width(short := f"{text[: keep - keep // 3]}…{text[-(keep // 3) :]}") > most:
+        keep -= 1
+    return short
