@@ -57,6 +57,18 @@ def draw_transfers(sizes: Iterable[int], blocks: range, *, random_state: int = 0
     return np.array(drawn, np.int64).ravel()
 
 
+def expected_classes(n: int) -> float:
+    """The mean number of classes of a uniform partition of n elements, Bell(n + 1)/Bell(n) − 1.
+
+    By Dobiński's formula, that ratio is the mean number of urns.
+
+    >>> round(expected_classes(3), 9)
+    2.0
+    """
+    urns, cumulative = _urn_law(whole_number(n, "n", least=1, most=MAX_ELEMENTS))
+    return float(np.sum(urns * np.diff(cumulative, prepend=0))) - 1
+
+
 def _draw_block(sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     n, p = int(sizes.sum()), len(sizes)
     cells = int(np.minimum(sizes, p).sum())

@@ -1,0 +1,1 @@
+"""What to make of a clustering: agreement, stability, the choice of K, and profiles."""

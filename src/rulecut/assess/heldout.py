@@ -1,0 +1,88 @@
+"""K-means fitted on half of the rows and scored on the rest, for a table and for references."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rulecut.baselines.lloyd import Fit, lloyd, seeded
+from rulecut.points import Points
+
+FIRST_BLOCK = 16
+SHAPES = ("gaussian", "uniform")
+_FEW_VALUES = 12
+_ROUNDS = 30
+
+
+def halves(points: Points, rng: np.random.Generator) -> list[np.ndarray]:
+    return np.array_split(rng.permutation(len(points)), 2)
+
+
+def fits(train: Points, top: int, seed: int) -> dict[int, Fit]:
+    """K-means for K = 1 to ``top``, each the same whatever ``top`` is.
+
+    A block of Ks starts from too many clusters and merges them one by one, which finds groups
+    that a start with just K means would miss. A fresh start competes at every K.
+    """
+    found, low, high = {}, 1, FIRST_BLOCK
+    while low <= top:
+        rng = np.random.default_rng([seed, high])
+        fit = seeded(train, high + high // 2, rng, _ROUNDS)
+        while len(fit.means) > low:
+            k = len(fit.means) - 1
+            fit = lloyd(train, _merged(train, fit), _ROUNDS if k <= high else 1)
+            if k <= high:
+                rivals = fit, seeded(train, k, rng, _ROUNDS)
+                found[k] = fit = max(rivals, key=lambda rival: train.explained(rival.labels))
+        low, high = high + 1, 2 * high
+    return {k: found[k] for k in range(1, top + 1)}
+
+
+def scored(test: Points, found: dict[int, Fit]) -> Iterator[tuple[np.ndarray, float]]:
+    """For each K, the held-out rows' clusters and the percentage of their inertia explained."""
+    total = np.sum(test.weights * test.distances(np.zeros(len(test)), found[1].means))
+    for fit in found.values():
+        labels = lloyd(test, fit.means, 0).labels
+        within = np.sum(test.weights * test.distances(labels, fit.means))
+        yield labels, 100 * (1 - within / total) if total > 1e-20 else 0.0
+
+
+class References:
+    """Tables like a given one, but without clusters.
+
+    Numbers fill a Gaussian cloud or a box along the principal axes, with the table's covariance.
+    Categorical columns, and numbers with few values, are drawn independently from their own values.
+    """
+
+    def __init__(self, points: Points) -> None:
+        self.points, self.odds = points, points.weights / points.weights.sum()
+        self.smooth = np.array([len(np.unique(x)) > _FEW_VALUES for x in points.z.T], bool)
+        z = points.z[:, self.smooth]
+        scaled = (z - self.odds @ z) * np.sqrt(self.odds)[:, None]
+        _, deviations, axes = np.linalg.svd(scaled, full_matrices=False)
+        self.axes = deviations[:, None] * axes
+
+    def draw(self, shape: str, rng: np.random.Generator) -> Points:
+        size = len(self.points), len(self.axes)
+        cloud = rng.normal(size=size) if shape == "gaussian" else rng.uniform(-1, 1, size) * 3**0.5
+        z = self.points.z.copy()
+        z[:, self.smooth] = cloud @ self.axes
+        z[:, ~self.smooth] = self._independent(z[:, ~self.smooth], rng)
+        return replace(self.points, z=z, levels=self._independent(self.points.levels, rng))
+
+    def _independent(self, columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        rows = rng.choice(len(columns), columns.shape, p=self.odds)
+        return np.ascontiguousarray(np.take_along_axis(columns, rows, axis=0))
+
+
+def _merged(points: Points, fit: Fit) -> np.ndarray:
+    """The means after the merge that loses least inertia, as in Ward's method."""
+    mass = np.bincount(fit.labels, points.weights, len(fit.means)) + 1e-100
+    products = (fit.means * points.metric) @ fit.means.T
+    norms = products.diagonal()
+    loss = (norms[:, None] + norms - 2 * products) / (1 / mass[:, None] + 1 / mass)
+    np.fill_diagonal(loss, np.inf)
+    a, b = divmod(loss.argmin(), len(loss))
+    means = fit.means.copy()
+    means[a] += (means[b] - means[a]) * (mass[b] / (mass[a] + mass[b]))
+    return np.delete(means, b, axis=0)
