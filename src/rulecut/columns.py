@@ -29,7 +29,7 @@ class Column:
     reason: str = ""
     """Why the column has this kind and role, as a short phrase."""
     levels: tuple[Level, ...] = ()
-    """The levels that occur, in their order if ordinal. Missing is not among them."""
+    """The levels, in their order if ordinal. Missing is not among them."""
     has_missing: bool = False
     edges: tuple[float, ...] = ()
     """For a binned number: level i holds ``edges[i-1] < x <= edges[i]``, used or not."""
@@ -39,10 +39,16 @@ class Column:
     """The texts that stood for a missing value in the file, as they were written."""
     notation: dict[str, Any] = field(default_factory=dict)
     """How the source held the values (decimal mark, date format, precision, time zone)."""
+    unused: tuple[int, ...] = ()
+    """The codes of the ordinal levels that no training row has. Empty bins are not among them."""
 
     @property
     def is_categorical(self) -> bool:
         return self.kind in ("nominal", "ordinal")
+
+    @property
+    def has_text_levels(self) -> bool:
+        return all(isinstance(level, str) for level in self.levels)
 
     @property
     def in_inertia(self) -> bool:

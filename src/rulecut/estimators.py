@@ -14,6 +14,7 @@ from rulecut.grow.divclus import divclus
 from rulecut.grow.search.run import search
 from rulecut.scoring import cluster_counts
 from rulecut.space import Space, as_space
+from rulecut.table import as_matrix
 from rulecut.tree.tree import Tree
 
 
@@ -27,6 +28,8 @@ class _RuleClusterer(ClusterMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Grow the tree. A row of weight 0 has no say in it, but gets a label."""
         (k,) = cluster_counts([self.n_clusters])
+        if not isinstance(self.scale, bool | np.bool_):
+            raise RulecutError(f"scale must be True or False, not {self.scale!r}.")
         with collect_notices() as notices:
             space = as_space(self._validated(X, reset=True), sample_weight, scale=self.scale)
             self.tree_ = self._grow(space, k)
@@ -42,9 +45,13 @@ class _RuleClusterer(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each row. A DataFrame's columns are matched by name."""
         check_is_fitted(self)
-        return self.tree_.predict(X if isinstance(X, pd.DataFrame) else self._validated(X))
+        return self.tree_.predict(X if isinstance(X, pd.DataFrame | pd.Series) else self._validated(X))
 
     def _validated(self, X: Any, *, reset: bool = False) -> Any:
+        if isinstance(X, pd.Series):
+            X = X.to_frame()
+        elif isinstance(X, np.ndarray) and (np.ma.isMaskedArray(X) or X.dtype.kind in "mM"):
+            X = as_matrix(X)  # scikit-learn would drop the mask, and read times as numbers.
         try:
             if isinstance(X, pd.DataFrame):
                 named = all(isinstance(name, str) for name in X.columns) and X.columns.is_unique

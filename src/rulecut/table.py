@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types as dtypes
 
-from rulecut.columns import USABLE_KINDS, Column, Kind, Level, declared_columns, named_like_id
+from rulecut.columns import Column, declared_columns
 from rulecut.compiled import spread
-from rulecut.errors import MAX_COLUMNS, MAX_LEVELS, MAX_TOTAL_LEVELS, RulecutError, listing, notify
+from rulecut.errors import MAX_COLUMNS, MAX_TOTAL_LEVELS, RulecutError, listing, notify
+from rulecut.series import describe
 
 FORMING = ("active", "inertia_only", "rules_only")
-_ROWS_TO_RECOGNISE_AN_ID = 20
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True)
@@ -72,19 +70,24 @@ def as_table(X: Any, sample_weight: Any = None, *, roles: Collection[str] = FORM
 
     declared = declared_columns(X)
     frame = with_text_names(X)
-    for column in declared.values():
+    for column in list(declared.values()):
+        if column.kind == "constant" and column.name in frame and frame[column.name].nunique() > 1:
+            del declared[column.name]  # It has been given new values since it was read.
         if column.role == "weight" and sample_weight is None and column.name in frame:
             sample_weight = frame[column.name]
     wanted = [name for name in frame if declared.get(name, Column(name, "numeric")).role in roles]
     _check_shape(len(frame), len(wanted))
     typed = spread(
-        lambda series: _typed(series, declared.get(series.name)),
+        lambda series: describe(series, declared.get(series.name)),
         [frame[name] for name in wanted],
         parallel=len(frame) > 50_000,
     )
     for column, _ in typed:
         if column.kind == "id":
-            notify(f"Column {column.name!r} names the rows, so it is left out.")
+            notify(
+                f"Column {column.name!r} names the rows, so it is left out. To use it, give it "
+                "the dtype 'category' or, if it is a measurement, another name."
+            )
     typed = [(column, values) for column, values in typed if column.kind != "id"]
     columns = tuple(column for column, _ in typed)
     _check_levels(columns)
@@ -96,6 +99,10 @@ def as_table(X: Any, sample_weight: Any = None, *, roles: Collection[str] = FORM
 def as_matrix(X: Any) -> np.ndarray:
     """An array as rows of floats, copied only if it has another layout."""
     try:
+        if np.ma.isMaskedArray(X):
+            X = X.astype(np.float64).filled(np.nan)
+        if isinstance(X, np.ndarray) and X.dtype.kind in "cmM":
+            raise TypeError(f"its type is {X.dtype}")
         numbers = np.require(X, np.float64, ["C", "A", "E"])
     except (TypeError, ValueError) as error:
         raise RulecutError(
@@ -114,128 +121,6 @@ def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.set_axis(names, axis=1)
     frame.attrs = {}
     return frame
-
-
-def encode(column: Column, series: pd.Series) -> np.ndarray:
-    """New values in a column's own terms. An unseen level has the code ``len(levels) + 1``."""
-    if not column.is_categorical:
-        return _floats(series, column)
-    if column.edges and dtypes.is_numeric_dtype(series):
-        values = _floats(series, column)
-        return np.where(np.isnan(values), len(column.levels), np.searchsorted(column.edges, values))
-    codes, seen = _factorize(series)
-    return _recode(codes, seen, column)
-
-
-def _floats(series: pd.Series, column: Column) -> np.ndarray:
-    if column.missing_marks and not dtypes.is_numeric_dtype(series):
-        series = series.astype(object).mask(series.isin(column.missing_marks))
-    try:
-        if column.kind == "date":
-            if dtypes.is_numeric_dtype(series) and series.notna().any():
-                raise ValueError("it holds numbers")
-            moments = pd.to_datetime(series, utc=True, format="ISO8601").dt.tz_localize(None)
-            micros = moments.to_numpy().astype("datetime64[us]")
-            return np.where(np.isnat(micros), np.nan, micros.view(np.int64))
-        if series.dtype.kind in "mM":
-            raise ValueError("it holds times")
-        values = series.to_numpy(np.float64, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        wanted = "dates" if column.kind == "date" else "numbers"
-        cause = str(error).splitlines()[0]
-        raise RulecutError(f"Column {column.name!r} must hold {wanted}: {cause}") from error
-    marks = numeric_marks(column)
-    return np.where(np.isin(values, marks), np.nan, values) if marks else values
-
-
-def numeric_marks(column: Column) -> list[float]:
-    """The column's missing marks that are numbers, such as -999."""
-    if not column.missing_marks or column.kind == "date":
-        return []
-    marks = pd.to_numeric(pd.Series(column.missing_marks, dtype=object), errors="coerce")
-    return sorted({float(mark) for mark in marks if np.isfinite(mark)})
-
-
-def _kind(series: pd.Series) -> Kind:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return "ordinal" if series.dtype.ordered else "nominal"
-    content = dtypes.infer_dtype(series, skipna=True)
-    if content in _NUMBERS:
-        return "numeric"
-    if content in ("datetime64", "datetime", "date"):
-        return "date"
-    if content in ("timedelta64", "timedelta", "complex"):
-        raise RulecutError(
-            f"Column {series.name!r} holds {content} values. Convert it to plain numbers."
-        )
-    return "nominal"
-
-
-def _typed(series: pd.Series, declared: Column | None) -> tuple[Column, np.ndarray]:
-    """A column's description and its values. The dtype decides; ``declared`` adds what it can."""
-    kind = _kind(series)
-    column = Column(str(series.name), kind)
-    if declared is not None:
-        same = declared.kind == kind or declared.kind not in USABLE_KINDS
-        column = replace(declared, kind=kind) if same else replace(column, role=declared.role)
-    guess_id = declared is None and not isinstance(series.dtype, pd.CategoricalDtype)
-
-    if not column.is_categorical:
-        whole = dtypes.is_integer_dtype(series)
-        if guess_id and whole and named_like_id(column.name) and series.is_unique:
-            return replace(column, kind="id"), np.empty(0)
-        notation = dict(column.notation)
-        if str(series.dtype).lower() in ("float32", "float[pyarrow]"):
-            notation["float32"] = True
-        if isinstance(series.dtype, pd.DatetimeTZDtype):
-            notation["timezone"] = True
-        column = replace(column, notation=notation)
-        return column, _floats(series, column)
-
-    codes, seen = _factorize(series)
-    recognisable = len(series) > _ROWS_TO_RECOGNISE_AN_ID or named_like_id(column.name)
-    if guess_id and recognisable and len(seen) == len(series):
-        return replace(column, kind="id"), np.empty(0)
-    counts = np.bincount(codes + np.intp(1), minlength=len(seen) + 1)
-    used = [level for level, count in zip(seen, counts[1:], strict=True) if count]
-    if len(used) > MAX_LEVELS:
-        raise RulecutError(
-            f"Column {column.name!r} has {len(used):,} levels, and the limit is {MAX_LEVELS:,}. "
-            "Group its levels or leave it out."
-        )
-    if len(used) < len(seen) and not column.edges:
-        unused = [level for level, count in zip(seen, counts[1:], strict=True) if not count]
-        notify(f"Column {column.name!r}: unused levels are left out ({listing(unused)}).")
-    if column.edges and set(seen) <= set(column.levels):
-        levels = list(column.levels)
-    else:
-        column = replace(column, edges=())
-        levels = used if kind == "ordinal" else sorted(used, key=lambda v: (isinstance(v, str), v))
-    column = replace(column, levels=tuple(dict.fromkeys(levels)), has_missing=bool(counts[0]))
-    return column, _recode(codes, seen, column)
-
-
-def _factorize(series: pd.Series) -> tuple[np.ndarray, list[Level]]:
-    """Codes, with -1 for missing, and the levels as plain values."""
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        codes, seen = series.cat.codes.to_numpy(), series.cat.categories
-    else:
-        try:
-            codes, seen = pd.factorize(series)
-        except (TypeError, NotImplementedError) as error:
-            raise RulecutError(f"Column {series.name!r} must hold one value per cell.") from error
-    plain = (value.item() if isinstance(value, np.generic) else value for value in seen.tolist())
-    return codes, [value if isinstance(value, Level) else str(value) for value in plain]
-
-
-def _recode(codes: np.ndarray, seen: list[Level], column: Column) -> np.ndarray:
-    missing = len(column.levels)
-    known: dict[Level, int] = dict.fromkeys(column.missing_marks, missing)
-    for code, level in enumerate(column.levels):
-        known.update(dict.fromkeys([str(level), *column.spellings.get(str(level), ())], code))
-    known.update({level: code for code, level in enumerate(column.levels)})
-    found = [known.get(level, known.get(str(level), missing + 1)) for level in seen]
-    return np.array([*found, missing], np.int16)[codes]
 
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:

@@ -47,6 +47,7 @@ def as_levels(
         if ordinal and cells.native.cat.ordered:
             levels.sort(key=lambda level: rank[match_key(level)])
             ordinal, order = True, levels
+            _keep_order(declared, levels, values)
         _note_unused(cells.name, declared, levels, values)
     if ordinal:
         levels = _ordered(cells, named, levels, order, values)
@@ -187,7 +188,17 @@ def _ordered(
             f"read it as missing with {flag('--missing', cells.name, text)}.",
         )
     _note_unused(cells.name, order, levels, values)
+    _keep_order(order, levels, values)
     return sorted(levels, key=lambda level: rank[match_key(level)])
+
+
+def _keep_order(order: Sequence[Any], levels: list[Level], values: Values) -> None:
+    """Record where the unused levels stand, because new rows may have them."""
+    used = {match_key(level): level for level in levels}
+    whole = all(type(level) is int for level in levels)
+    stated = [used.get(match_key(x), _whole(str(x)) if whole else str(x)) for x in order]
+    if len(stated) > len(levels) and len({type(level) for level in stated}) == 1:
+        values.notation["order"] = stated
 
 
 def _note_unused(name: str, declared: Sequence[Any], levels: list[Level], values: Values) -> None:

@@ -35,7 +35,7 @@ class Condition:
         )
 
     def holds(self, values: np.ndarray) -> np.ndarray:
-        """For values in the form that `rulecut.table.encode` gives."""
+        """For values in the form that `rulecut.series.encode` gives."""
         if self.column.is_categorical:
             known = [code in self.codes for code in range(len(self.column.levels))]
             return np.array([*known, self.missing, self.unseen])[values]
@@ -65,7 +65,7 @@ class Question:
     """Is the number at most ``threshold``, the date before it, or the level among ``codes``?
 
     An infinite threshold asks whether the value is known. A level that training never saw
-    answers no, or, in an ordinal column, as a missing value does.
+    answers no. In an ordinal column it counts as known, and at a cut goes where missing values go.
     """
 
     column: Column
@@ -76,7 +76,8 @@ class Question:
 
     @property
     def yes(self) -> Condition:
-        unseen = self.missing and self.column.kind == "ordinal"
+        asks_if_known = len(self.codes) == len(self.column.levels)
+        unseen = self.column.kind == "ordinal" and (self.missing or asks_if_known)
         return Condition(self.column, -math.inf, self.threshold, self.codes, self.missing, unseen)
 
     @property
@@ -102,9 +103,11 @@ def threshold_between(column: Column, low: float, high: float) -> float:
         below = middle // step * step
         for candidate in sorted((below, below + step), key=lambda value: abs(value - middle)):
             value = float(candidate)
-            # 0.2 lies below the float32 that prints as 0.2, and would read as if it let it pass.
-            shown = float(np.float32(value)) if column.notation.get("float32") else value
-            if low <= value < high and shown < high:
+            # Between 0 and 100, "≤ 50" is as short as "≤ 0", and fairer to new rows.
+            if not low <= value < high or (value == low and exponent > 0):
+                continue
+            # The float32 that prints as 0.2 lies above 0.2, so it would fail "≤ 0.2".
+            if not column.notation.get("float32") or float(np.float32(value)) <= value:
                 return value
     return low
 

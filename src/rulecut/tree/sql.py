@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from rulecut.columns import Column, Level, number_text
-from rulecut.table import numeric_marks
+from rulecut.series import marked_values
 from rulecut.tree.questions import Condition, moment_text
 
 
@@ -20,9 +20,9 @@ def rule_sql(conditions: Sequence[Condition]) -> str:
 def _condition_sql(condition: Condition) -> str:
     column = condition.column
     name = '"' + column.name.replace('"', '""') + '"'
-    if not column.is_categorical or column.edges:
-        for mark in numeric_marks(column):
-            name = f"NULLIF({name}, {_number(mark)})"
+    if column.edges or not (column.is_categorical and column.has_text_levels):
+        for mark in marked_values(column):
+            name = f"NULLIF({name}, {_bound(column, mark)})"
     if column.edges:
         ways = [_range_sql(run, name) for run in condition.bins()]
     elif column.is_categorical:
@@ -65,7 +65,7 @@ def _levels_sql(condition: Condition, name: str) -> list[str]:
     """List the levels that pass or, where new levels pass too, those that do not."""
     column, negate = condition.column, condition.unseen
     listed = _spellings(column, condition.other_codes if negate else condition.codes)
-    if condition.missing != negate and all(isinstance(level, str) for level in column.levels):
+    if condition.missing != negate and column.has_text_levels:
         listed += column.missing_marks
     literals = [_literal(level) for level in listed]
     if not literals:

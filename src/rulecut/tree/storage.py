@@ -1,5 +1,7 @@
 """The tree file: one Parquet row per split, for one tree or for one tree per K."""
 
+import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -46,23 +48,27 @@ def save_trees(path: StrPath, trees: Mapping[int, Tree], **details: Any) -> None
     ]
     columns = {column.name: column for tree in trees.values() for column in tree.columns}
     first = next(iter(trees.values()))
-    store.write(
-        path,
-        "trees",
-        pa.Table.from_pylist(rows, _SCHEMA),
-        columns=[column.to_json() for column in columns.values()],
-        inputs=first.inputs,
-        n_rows=first.n_rows,
-        trees=[{"k": k, "proven": t.proven, "heuristic": t.heuristic} for k, t in trees.items()],
-        **details,
-    )
+    data = pa.Table.from_pylist(rows, _SCHEMA)
+    own = {
+        "columns": [column.to_json() for column in columns.values()],
+        "inputs": first.inputs,
+        "n_rows": first.n_rows,
+        "trees": [
+            {"k": int(k), "proven": bool(tree.proven), "heuristic": tree.heuristic}
+            for k, tree in trees.items()
+        ],
+    }
+    store.write(path, "trees", data, checksum=_checksum(own, data.to_pylist()), **own, **details)
 
 
 def load_trees(path: StrPath) -> dict[int, Tree]:
-    details = store.details(path, "trees")
+    """Read every tree of a file, by the K that it was asked for."""
+    details, rows = store.details(path, "trees"), store.read_arrow(path, "trees").to_pylist()
+    if details.get("checksum") != _checksum(details, rows):
+        raise RulecutError(f"{path} is damaged: its trees do not match their checksum.")
     columns = {entry["name"]: Column.from_json(entry) for entry in details["columns"]}
     splits: dict[int, list[Split]] = {entry["k"]: [] for entry in details["trees"]}
-    for row in store.read_arrow(path, "trees").to_pylist():
+    for row in rows:
         question = Question(
             columns[row["column"]], row["threshold"], frozenset(row["codes"]), row["missing"]
         )
@@ -92,3 +98,9 @@ def load_tree(path: StrPath, *, k: int | None = None) -> Tree:
     if len(trees) == 1:
         return trees[max(trees)].cut(k)
     raise RulecutError(f"{path} has trees for K = {min(trees)} to {max(trees)}, not for K = {k}.")
+
+
+def _checksum(details: Mapping[str, Any], rows: list[dict[str, Any]]) -> int:
+    """Parquet checks its pages but not its footer, which holds the names and the levels."""
+    own = [details.get(key) for key in ("columns", "inputs", "n_rows", "trees")]
+    return zlib.crc32(json.dumps([own, rows], sort_keys=True, default=repr).encode())

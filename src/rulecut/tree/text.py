@@ -9,7 +9,8 @@ from rulecut.columns import Column, number_text
 from rulecut.tree.questions import Condition, moment_text
 
 # Text that could be taken for part of the rule around it goes in quotes.
-_AMBIGUOUS = re.compile(r'^\s|\s$|^$|[{},"≤≥≠\x00-\x1f\x7f-\x9f]|\s(and|or|in|is|[<>=])\s')
+_AMBIGUOUS = re.compile(r'^[ (]| $|^$|[{},"≤≥≠<>=]|(^| )(and|or|not|in|is)( |$)')
+_LIKE_A_BOUND = re.compile(r"[-+.\d][-+.:e \d]*(UTC)?")
 
 
 def rule_text(conditions: Sequence[Condition], *, complete: bool = False) -> str:
@@ -31,7 +32,7 @@ def alternatives(condition: Condition, *, complete: bool = False) -> list[str]:
     Unless ``complete``, missing values and new levels are named only if training had them.
     """
     column = condition.column
-    name = _quoted(column.name)
+    name = _quoted(column.name, always=bool(_LIKE_A_BOUND.fullmatch(column.name)))
     if column.edges:
         known = [_range_text(run, name) for run in condition.bins()]
     elif column.is_categorical:
@@ -48,7 +49,11 @@ def alternatives(condition: Condition, *, complete: bool = False) -> list[str]:
 
 def _range_text(condition: Condition, name: str) -> str:
     is_date = condition.column.kind == "date"
-    show = moment_text if is_date else number_text
+    zone = " UTC" if is_date and condition.column.notation.get("timezone") else ""
+
+    def show(value: float) -> str:
+        return moment_text(value) + zone if is_date else number_text(value)
+
     above, mirrored, below = ("≥", "≤", "<") if is_date else (">", "<", "≤")
     if math.isinf(condition.low) and math.isinf(condition.high):
         return f"{name} is known"
@@ -83,5 +88,9 @@ def _levels(column: Column, codes: Iterable[int]) -> str:
     return ", ".join(_quoted(str(column.levels[code])) for code in sorted(codes))
 
 
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False) if _AMBIGUOUS.search(text) else text
+def _quoted(text: str, *, always: bool = False) -> str:
+    """Plain text as it is, and other text as a JSON string with invisible characters escaped."""
+    brackets = "".join(re.findall(r"[()]", text)).replace("()", "")
+    if text.isprintable() and not (always or brackets or _AMBIGUOUS.search(text)):
+        return text
+    return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in text) + '"'

@@ -11,7 +11,8 @@ import pandas as pd
 from rulecut.columns import Column
 from rulecut.errors import RulecutError, listing, notify
 from rulecut.files import StrPath
-from rulecut.table import Table, as_matrix, encode, with_text_names
+from rulecut.series import encode
+from rulecut.table import Table, as_matrix, with_text_names
 from rulecut.tree.questions import Condition, Question
 from rulecut.tree.sql import case_sql
 from rulecut.tree.text import rule_text
@@ -79,7 +80,7 @@ class Tree:
         """The tree of the first ``k - 1`` splits."""
         if not isinstance(k, int | np.integer) or not 1 <= k <= self.n_clusters:
             raise RulecutError(
-                f"This tree can be cut into 1 to {self.n_clusters} clusters, not {k}."
+                f"This tree can be cut into 1 to {self.n_clusters} clusters, not {k!r}."
             )
         return replace(
             self, splits=self.splits[: k - 1], proven=self.proven and k == self.n_clusters
@@ -119,13 +120,13 @@ class Tree:
         rows, values = self._read(X)
         for column in self.columns:
             if column.is_categorical:
-                unseen = values[column.name] > len(column.levels)
+                unseen = _unseen(column, values[column.name])
                 if unseen.any():
                     levels = self._frame(X)[column.name][unseen].unique()
                     notify(
                         f"Column {column.name!r} has levels unseen in training, in "
                         f"{unseen.sum():,} of {rows:,} rows: {listing(map(str, levels))}. "
-                        "They follow the branch that the complete rules mark 'or new'."
+                        "tree.rules(complete=True) states their branch."
                     )
         return self._walk(rows, lambda column: values[column.name])
 
@@ -135,7 +136,7 @@ class Tree:
         flags = np.full(rows, "", object)
         for column in self.columns:
             found, last = values[column.name], len(column.levels)
-            surprises = {"unseen level": found > last} if column.is_categorical else {}
+            surprises = {"unseen level": _unseen(column, found)} if column.is_categorical else {}
             if not column.has_missing:
                 surprises["missing value"] = (
                     found == last if column.is_categorical else found != found
@@ -198,9 +199,8 @@ class Tree:
         return len(frame), values
 
     def _title(self) -> str:
-        return (
-            f"{self.n_clusters} clusters that explain {self.explained_inertia:.1f}% of the inertia"
-        )
+        count = f"{self.n_clusters} clusters that explain" if self.splits else "1 cluster that explains"
+        return f"{count} {self.explained_inertia:.1f}% of the inertia"
 
     def __repr__(self) -> str:
         return "\n".join([self._title(), *(f"{i:>3}: {r}" for i, r in enumerate(self.rules()))])
@@ -208,7 +208,7 @@ class Tree:
     def _repr_html_(self) -> str:
         rows = "".join(
             f'<tr><td>{label}</td><td>{size:,}</td><td style="text-align:left">'
-            f"<code>{escape(rule)}</code></td></tr>"
+            f'<code style="white-space:pre-wrap">{escape(rule)}</code></td></tr>'
             for label, (size, rule) in enumerate(
                 zip(self.sizes, self.rules(sizes=False), strict=True)
             )
@@ -218,3 +218,7 @@ class Tree:
             f'<tr><th>Cluster</th><th>Rows</th><th style="text-align:left">Rule</th></tr>'
             f"{rows}</table>"
         )
+
+
+def _unseen(column: Column, codes: np.ndarray) -> np.ndarray:
+    return np.isin(codes, [*column.unused, len(column.levels) + 1])

@@ -1,0 +1,202 @@
+"""One pandas column as floats or level codes: described in training, and matched afterwards."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api import types as dtypes
+
+from rulecut.columns import USABLE_KINDS, Column, Kind, Level, named_like_id
+from rulecut.errors import MAX_LEVELS, RulecutError, listing, notify
+
+_ROWS_TO_RECOGNISE_AN_ID = 10
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+
+
+def describe(series: pd.Series, declared: Column | None) -> tuple[Column, np.ndarray]:
+    """A column's description and its values. The dtype decides; ``declared`` adds what it can."""
+    kind = _kind(series)
+    column = Column(str(series.name), kind)
+    if declared is not None:
+        same = declared.kind == kind or declared.kind not in USABLE_KINDS
+        column = replace(declared, kind=kind) if same else replace(column, role=declared.role)
+    inferred = declared is None and not isinstance(series.dtype, pd.CategoricalDtype)
+    return (_as_levels if column.is_categorical else _as_numbers)(series, column, inferred)
+
+
+def encode(column: Column, series: pd.Series) -> np.ndarray:
+    """New values in a column's own terms. An unseen level has the code ``len(levels) + 1``."""
+    if not column.is_categorical:
+        return _floats(series, column)
+    if column.edges and (dtypes.is_numeric_dtype(series) or not series.isin(column.levels).any()):
+        values = _floats(series, column)
+        return np.where(np.isnan(values), len(column.levels), np.searchsorted(column.edges, values))
+    return _recode(*_factorize(series), column)
+
+
+def marked_values(column: Column) -> list[float]:
+    """The column's missing marks that are numbers, such as -999, or dates, such as 9999-12-31."""
+    if not column.missing_marks:
+        return []
+    texts = pd.Series(column.missing_marks, dtype=object)
+    if column.kind == "date":
+        marks = _micros(texts.where(texts.str.match(r"\d{4}-\d\d-\d\d")), strict=False)
+    else:
+        marks = pd.to_numeric(texts, errors="coerce")
+    return sorted({float(mark) for mark in marks if np.isfinite(mark)})
+
+
+def _kind(series: pd.Series) -> Kind:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return "ordinal" if series.dtype.ordered else "nominal"
+    content = dtypes.infer_dtype(series, skipna=True)
+    if content in _NUMBERS:
+        return "numeric"
+    if content in ("datetime64", "datetime", "date"):
+        return "date"
+    if content in ("timedelta64", "timedelta", "complex"):
+        raise RulecutError(
+            f"Column {series.name!r} holds {content} values. Convert it to plain numbers."
+        )
+    return "nominal"
+
+
+def _as_numbers(series: pd.Series, column: Column, inferred: bool) -> tuple[Column, np.ndarray]:
+    notation = dict(column.notation)
+    if str(series.dtype).lower() in ("float32", "float[pyarrow]"):
+        notation["float32"] = True
+    if column.kind == "date" and any(getattr(x, "tzinfo", None) for x in series.dropna()[:1]):
+        notation["timezone"] = True
+    column = replace(column, notation=notation)
+    values = _floats(series, column)
+    if inferred and column.kind == "numeric" and named_like_id(column.name):
+        known = series.dropna()
+        if len(known) and known.is_unique and not (np.modf(values)[0] ** 2 > 0).any():
+            return replace(column, kind="id"), np.empty(0)
+    beyond_floats = dtypes.is_integer_dtype(series) and np.nanmax(abs(values), initial=0) >= 2**53
+    if beyond_floats and pd.Series(values).nunique() < series.nunique():
+        notify(
+            f"Column {column.name!r} holds whole numbers beyond 2^53, and some of them are too "
+            "close to be told apart. Subtract a common offset to keep them distinct."
+        )
+    return column, values
+
+
+def _as_levels(series: pd.Series, column: Column, inferred: bool) -> tuple[Column, np.ndarray]:
+    codes, seen = _factorize(series)
+    counts = np.bincount(codes + np.intp(1), minlength=len(seen) + 1)
+    if inferred and len(seen) >= _ROWS_TO_RECOGNISE_AN_ID and not named_like_id(column.name):
+        _note_numbers_as_text(column.name, seen)
+    if inferred and _names_rows(column.name, len(seen), len(series) - counts[0]):
+        return replace(column, kind="id"), np.empty(0)
+    if len({isinstance(level, str) for level in seen}) > 1:
+        notify(f"Column {column.name!r} mixes text with other values, and all are read as text.")
+        seen = [str(level) for level in seen]
+    used = dict.fromkeys(level for level, count in zip(seen, counts[1:], strict=True) if count)
+    if len(used) > MAX_LEVELS:
+        raise RulecutError(
+            f"Column {column.name!r} has {len(used):,} levels, and the limit is {MAX_LEVELS:,}. "
+            "Group its levels or leave it out. If it holds numbers or dates, convert it first."
+        )
+    if not (column.edges and set(seen) <= set(column.levels)):
+        if unused := [level for level in seen if level not in used]:
+            notify(f"Column {column.name!r}: unused levels are left out ({listing(unused)}).")
+        levels = _order(column, seen, list(used)) if column.kind == "ordinal" else sorted(used)
+        absent = tuple(code for code, level in enumerate(levels) if level not in used)
+        column = replace(column, edges=(), levels=tuple(levels), unused=absent)
+    # A frame may have been edited since it was read: what it holds outranks what the file wrote.
+    texts = {str(level) for level in column.levels}
+    column = replace(
+        column,
+        has_missing=bool(counts[0]),
+        missing_marks=tuple(mark for mark in column.missing_marks if mark not in texts),
+        spellings={
+            level: [other for other in others if other not in texts]
+            for level, others in column.spellings.items()
+            if level in texts
+        },
+    )
+    return column, _recode(codes, seen, column)
+
+
+def _order(column: Column, seen: list[Level], used: list[Level]) -> Sequence[Level]:
+    """An ordinal's levels. Unused ones keep their place, so that ``≤`` holds for new rows too."""
+    stated = column.notation.get("order", ())
+    kept = set(seen)
+    order = stated if [level for level in stated if level in kept] == seen else seen
+    return list(dict.fromkeys(order)) if len(order) <= MAX_LEVELS else used
+
+
+def _names_rows(name: str, distinct: int, filled: int) -> bool:
+    if named_like_id(name):
+        return distinct > 0.8 * filled
+    return distinct == filled >= _ROWS_TO_RECOGNISE_AN_ID
+
+
+def _note_numbers_as_text(name: str, seen: list[Level]) -> None:
+    if pd.to_numeric(pd.Series(seen[:200], dtype=object), errors="coerce").notna().mean() >= 0.8:
+        notify(
+            f"Column {name!r} holds numbers as text, so it is not numeric. Convert it, or read "
+            "the file with read_table."
+        )
+
+
+def _floats(series: pd.Series, column: Column) -> np.ndarray:
+    if column.missing_marks and series.dtype.kind not in "iufM":
+        series = series.astype(object).mask(series.isin(column.missing_marks))
+    try:
+        if column.kind == "date":
+            if dtypes.is_numeric_dtype(series) and series.notna().any():
+                raise ValueError("it holds numbers")
+            values = _micros(series)
+        elif series.dtype.kind in "cmM":
+            raise ValueError(f"its type is {series.dtype}")
+        else:
+            values = series.to_numpy(np.float64, na_value=np.nan)
+    except (TypeError, ValueError, OverflowError) as error:
+        wanted = "dates in ISO 8601 form" if column.kind == "date" else "numbers"
+        cause = str(error).splitlines()[0].removesuffix(" You might want to try:")
+        raise RulecutError(f"Column {column.name!r} must hold {wanted}: {cause}") from error
+    marks = marked_values(column)
+    return np.where(np.isin(values, marks), np.nan, values) if marks else values
+
+
+def _micros(series: pd.Series, *, strict: bool = True) -> np.ndarray:
+    errors = "raise" if strict else "coerce"
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.astype(object)
+    moments = pd.to_datetime(series, utc=True, format="ISO8601", errors=errors)
+    micros = moments.dt.tz_localize(None).to_numpy().astype("datetime64[us]")
+    return np.where(np.isnat(micros), np.nan, micros.view(np.int64))
+
+
+def _factorize(series: pd.Series) -> tuple[np.ndarray, list[Level]]:
+    """Codes, with -1 for missing, and the levels as plain values."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes, seen = series.cat.codes.to_numpy(), series.cat.categories
+    else:
+        try:
+            codes, seen = pd.factorize(series)
+        except (TypeError, NotImplementedError) as error:
+            raise RulecutError(f"Column {series.name!r} must hold one value per cell.") from error
+    plain = (value.item() if isinstance(value, np.generic) else value for value in seen.tolist())
+    return codes, [value if isinstance(value, Level) else str(value) for value in plain]
+
+
+def _recode(codes: np.ndarray, seen: list[Level], column: Column) -> np.ndarray:
+    missing = len(column.levels)
+    known: dict[Level, int] = dict.fromkeys(column.missing_marks, missing)
+    if not column.has_text_levels:
+        known.update(dict.fromkeys(marked_values(column), missing))
+    for code, level in enumerate(column.levels):
+        known.update(dict.fromkeys([str(level), *column.spellings.get(str(level), ())], code))
+    known.update({level: code for code, level in enumerate(column.levels)})
+
+    def find(value: Level) -> int:
+        # One gap in a column of whole numbers makes pandas hold them all as floats.
+        whole = str(int(value)) if isinstance(value, float) and value.is_integer() else value
+        return next((known[form] for form in (value, str(value), whole) if form in known), unseen)
+
+    unseen = missing + 1
+    return np.array([*map(find, seen), missing], np.int16)[codes]

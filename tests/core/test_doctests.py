@@ -1,0 +1,21 @@
+"""The examples in the library's docstrings."""
+
+import doctest
+import importlib
+from pathlib import Path
+
+import pytest
+
+import rulecut
+
+ROOT = Path(rulecut.__file__).parent
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
+    for path in sorted(ROOT.rglob("*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_examples(name):
+    assert doctest.testmod(importlib.import_module(name)).failed == 0
