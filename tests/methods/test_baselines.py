@@ -1,0 +1,159 @@
+import naive
+import naive_methods as slow
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.cluster.hierarchy import cut_tree, linkage
+from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+
+from rulecut.baselines.lloyd import filled, lloyd
+from rulecut.baselines.methods import Baselines, kmeans, ward
+from rulecut.baselines.ward import agglomerate
+from rulecut.errors import RulecutError, RulecutNotice
+from rulecut.space import as_space
+
+MIXED = ["normal", "nominal", "noise", "ordinal", "normal"]
+KS = range(2, 16)
+
+
+@pytest.mark.parametrize(("rows", "width"), [(2, 1), (33, 1), (300, 40), (2_500, 5)])
+def test_ward_equals_scipy(rows, width):
+    X = np.random.default_rng(rows).normal(size=(rows, width))
+    merges, ks = linkage(naive.embed(X), "ward"), list(range(2, min(rows, 15) + 1))
+    baselines = Baselines(as_space(X))
+    np.testing.assert_allclose(baselines.hierarchy.heights, merges[:, 2] ** 2 / 2, rtol=1e-8)
+    for k, expected in zip(ks, cut_tree(merges, ks).T if rows > 2 else [[0, 1]], strict=True):
+        assert slow.same_partition(baselines.ward([k])[k], expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_weighted_ward_equals_the_oracle(random_table, seed):
+    frame, weights = random_table(seed, 70, MIXED)
+    counted, found = weights > 0, ward(frame, KS, sample_weight=weights)
+    expected, _ = slow.ward(naive.embed(frame, weights)[counted], weights[counted])
+    for k in KS:
+        assert slow.same_partition(found[f"k{k}"][counted], expected[k])
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        np.indices((7, 7)).reshape(2, -1).T * 0.1,
+        np.indices((2,) * 6).reshape(6, -1).T * 1.0,
+        np.eye(60),
+        np.vstack([np.zeros(60), np.diag(1 + np.arange(60) / 100)]),
+        1.3 ** np.arange(80)[:, None],
+        np.zeros((40, 2)),
+    ],
+    ids=["grid", "cube", "equidistant", "star", "chain", "identical"],
+)
+def test_every_merge_is_a_cheapest_one_despite_ties(points):
+    weights, labels = np.ones(len(points)), np.arange(len(points))
+    for (a, b), height in zip(*agglomerate(points, weights), strict=True):
+        costs = slow.merge_costs(*slow.cluster_means(points, weights, labels))
+        pair = tuple(np.searchsorted(np.unique(labels), labels[[a, b]]))
+        assert height == pytest.approx(costs[pair]) == pytest.approx(costs.min())
+        labels = np.where(labels == labels[a], labels[b], labels)
+    assert len(set(labels)) == 1
+
+
+@pytest.mark.parametrize(("values", "k"), [([0, 1, 10, 11], 3), ([0, 1, 5], 2), ([0, 1, 5], 3)])
+def test_tied_heights_still_give_k_clusters(values, k):
+    assert ward(values, [k])[f"k{k}"].nunique() == k
+
+
+def test_copies_are_merged_and_do_not_count_towards_the_limit(random_table):
+    frame, _ = random_table(1, 50, MIXED)
+    rows = np.random.default_rng(0).integers(50, size=2_000)
+    copied = ward(frame.iloc[rows], KS, max_rows=50)
+    weighted = ward(frame, KS, sample_weight=np.bincount(rows))
+    assert not copied.attrs["approximate"]
+    assert copied.index.equals(frame.index[rows])
+    assert all(slow.same_partition(copied[k], weighted[k].iloc[rows]) for k in copied)
+
+
+@pytest.mark.parametrize("table", ["blobs", "mixed"])
+def test_micro_clusters_stay_within_a_point_of_exact_ward(random_table, table):
+    if table == "blobs":
+        X, weights = make_blobs(12_000, 10, centers=15, cluster_std=4, random_state=1)[0], None
+    else:
+        X, weights = random_table(5, 12_000, MIXED * 2)
+    Z, exact = naive.embed(X, weights), ward(X, KS, sample_weight=weights)
+    with pytest.warns(RulecutNotice, match="Ward is approximate"):
+        rough = ward(X, KS, sample_weight=weights, max_rows=5_000)
+    assert rough.attrs["approximate"]
+    for k in exact:
+        expected = naive.explained(Z, exact[k], weights)
+        assert naive.explained(Z, rough[k], weights) == pytest.approx(expected, abs=1)
+
+
+def test_micro_clusters_keep_a_small_far_group():
+    X = np.random.default_rng(0).normal(size=(20_000, 3))
+    X[:5] += 300
+    assert np.flatnonzero(ward(X, [2], max_rows=200)["k2"]).tolist() == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("max_rows", [2, 10, 15])
+def test_a_low_limit_still_gives_k_clusters(max_rows):
+    X = np.random.default_rng(0).normal(size=(500, 3))
+    assert ward(X, [15], max_rows=max_rows)["k15"].nunique() == 15
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_kmeans_from_ward_equals_the_oracle(random_table, seed):
+    frame, weights = random_table(seed, 400, MIXED)
+    Z, ks = naive.embed(frame, weights), [2, 5, 9, 17]
+    starts, found = ward(frame, ks, sample_weight=weights), kmeans(frame, ks, sample_weight=weights)
+    for k in found:
+        assert slow.same_partition(found[k], slow.lloyd(Z, weights, starts[k].to_numpy()))
+
+
+@pytest.mark.parametrize(("seed", "rows"), [(0, 300), (1, 300), (5, 300), (4, 25_000)])
+def test_seeded_kmeans_converges_and_rivals_scikit_learn(random_table, seed, rows):
+    frame, weights = random_table(seed, rows, MIXED)
+    Z = naive.embed(frame, weights)
+    labels = kmeans(frame, [6], init="k-means++", sample_weight=weights)["k6"].to_numpy()
+    peer = KMeans(6, n_init=3, random_state=0).fit_predict(Z, sample_weight=weights)
+    assert slow.same_partition(labels, slow.lloyd(Z, weights, labels))
+    assert naive.explained(Z, labels, weights) > naive.explained(Z, peer, weights) - 1
+
+
+def test_the_seed_decides_and_the_other_ks_do_not():
+    X = np.random.default_rng(0).normal(size=(500, 6))
+
+    def labels(ks, seed):
+        return kmeans(X, ks, init="k-means++", n_init=1, random_state=seed)["k9"]
+
+    assert labels([9], 1).equals(labels([3, 9, 4], 1))
+    assert not slow.same_partition(labels([9], 1), labels([9], 2))
+
+
+def test_threads_do_not_matter(random_table, monkeypatch):
+    frame, weights = random_table(1, 4_000, MIXED)
+    found = []
+    for threads in (1, 3):
+        monkeypatch.setattr("os.sched_getaffinity", lambda _, n=threads: range(n), raising=False)
+        runs = [{}, {"max_rows": 500}, {"init": "k-means++"}]
+        found.append(pd.concat(kmeans(frame, [3, 8], sample_weight=weights, **run) for run in runs))
+    pd.testing.assert_frame_equal(*found)
+
+
+def test_an_empty_cluster_is_restarted():
+    points = as_space([0, 1, 2, 10, 11, 30]).points()
+    fit = lloyd(points, np.array([[0.0], [50.0], [60.0]]))
+    assert slow.same_partition(filled(points, fit).labels, [0, 0, 0, 1, 1, 2])
+
+
+@pytest.mark.parametrize("options", [None, {"init": "ward"}, {"init": "k-means++"}])
+def test_one_cluster_and_more_clusters_than_exist(options):
+    method = ward if options is None else kmeans
+    with pytest.warns(RulecutNotice, match="Only 2 of the 3 clusters"):
+        found = method([0, 0, 0, 1, 1], [1, 3], **options or {})
+    assert found.to_dict("list") == {"k1": [0] * 5, "k3": [0, 0, 0, 1, 1]}
+
+
+@pytest.mark.parametrize("options", [{"init": "random"}, {"n_init": 0}, {"max_rows": 1}])
+def test_bad_options(options):
+    with pytest.raises(RulecutError, match=next(iter(options))):
+        kmeans([0, 1, 2], [2], **options)

@@ -1,0 +1,160 @@
+from dataclasses import replace
+
+import naive
+import naive_methods as slow
+import numpy as np
+import pandas as pd
+import pytest
+
+from rulecut.errors import RulecutError, RulecutNotice
+from rulecut.grow.divclus import divclus
+from rulecut.grow.search.run import search
+from rulecut.space import as_space, embed
+from rulecut.table import as_table
+
+
+def depth(tree):
+    depths = [0]
+    for split in tree.splits:
+        depths[split.cluster] += 1
+        depths.append(depths[split.cluster])
+    return max(depths)
+
+
+def assert_sound(trees, frame, weights, least=1):
+    """True scores and sizes, never below DIVCLUS-T, and never decreasing in K."""
+    Z = naive.embed(frame, weights)
+    greedy = divclus(as_space(frame, weights), max(trees), min_cluster_size=least)
+    for k, tree in trees.items():
+        labels, score = tree.predict(frame), tree.explained_inertia
+        assert tree.n_clusters <= k
+        assert np.bincount(labels[weights > 0]).tolist() == tree.sizes
+        assert k == 1 or tree.n_clusters == 1 or min(tree.sizes) >= least
+        assert score == pytest.approx(naive.explained(Z, labels, weights), abs=1e-5)
+        assert score >= greedy.cut(min(k, greedy.n_clusters)).explained_inertia - 1e-12
+        assert score >= trees[max(1, k - 1)].explained_inertia - 1e-12
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_proven_trees_equal_brute_force(random_table, seed):
+    frame, weights = random_table(seed, 13, columns=3)
+    least, max_depth = [1, 1, 2, 3][seed % 4], [None, None, None, 2, 3][seed % 5]
+    trees = search(as_space(frame, weights), 5, min_cluster_size=least, max_depth=max_depth)
+    Z = naive.embed(frame, weights)
+    for k, tree in trees.items():
+        best = slow.best_tree_gain(Z, weights, frame, k, least, max_depth)
+        assert tree.proven
+        assert tree.explained_inertia == pytest.approx(
+            100 * best / slow.inertia(Z, weights), abs=1e-5
+        )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_proofs_count_the_copies_of_a_row(random_table, seed):
+    frame, weights = random_table(seed, 150, ["boolean", "ordinal", "boolean"])
+    tree, Z = search(as_space(frame, weights), 4, min_cluster_size=15)[4], naive.embed(frame, weights)
+    best = slow.best_tree_gain(Z, weights, frame, 4, least=15)
+    assert tree.proven
+    assert tree.explained_inertia == pytest.approx(100 * best / slow.inertia(Z, weights))
+
+
+def test_trials_alone_find_the_optimum_of_most_small_tables(random_table, monkeypatch):
+    spaces = [as_space(*random_table(seed, 25)) for seed in range(10)]
+    proofs = [search(space, 4)[4] for space in spaces]
+    monkeypatch.setattr("rulecut.grow.search.run._PROOF_WORK", 0)
+    trials = [search(space, 4)[4] for space in spaces]
+    gaps = [a.explained_inertia - b.explained_inertia for a, b in zip(proofs, trials, strict=True)]
+    assert all(tree.proven for tree in proofs)
+    assert not any(tree.proven for tree in trials)
+    assert min(gaps) > -1e-7
+    assert np.count_nonzero(np.array(gaps) > 1e-7) <= 1
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_sound_on_awkward_tables(random_table, seed):
+    frame, weights = random_table(seed, [20, 120, 600][seed // 6 % 3])
+    least = [1, 1, 4, 1, 15][seed % 5]
+    trees = search(as_space(frame, weights), 9, min_cluster_size=least, effort=0.05, seed=seed)
+    assert_sound(trees, frame, weights, least)
+
+
+@pytest.mark.parametrize(
+    ("seed", "rows", "kinds", "least"),
+    [
+        (0, 8_000, ["normal"] * 4, 1),
+        (1, 45_000, ["normal", "outliers", "nominal", "skewed"], 1),
+        (5, 65_000, ["normal", "skewed", "ordinal"], 3_000),
+    ],
+)
+def test_large_tables_are_sampled_but_scored_on_every_row(random_table, seed, rows, kinds, least):
+    frame, weights = random_table(seed, rows, kinds)
+    with pytest.warns(RulecutNotice, match="weighted sample"):
+        trees = search(as_space(frame, weights), 7, min_cluster_size=least, effort=0.3)
+    assert_sound(trees, frame, weights, least)
+    greedy = divclus(as_space(frame, weights), 7, min_cluster_size=least)
+    assert trees[7].explained_inertia > greedy.explained_inertia
+    assert not trees[7].proven
+
+
+def test_many_levels_are_never_called_proven():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=300), "g": pd.Categorical(np.arange(300) % 40)})
+    with pytest.warns(RulecutNotice, match="heuristic"):
+        trees = search(as_space(frame), 5, effort=0.1)
+    assert_sound(trees, frame, np.ones(300))
+    assert not any(trees[k].proven for k in range(2, 6))
+
+
+def test_roles_are_respected(random_table):
+    frame, weights = random_table(1, 14, ["normal", "nominal", "ties"])
+    table, roles = as_table(frame, weights), ["inertia_only", "active", "rules_only"]
+    columns = tuple(replace(c, role=role) for c, role in zip(table.columns, roles, strict=True))
+    tree = search(embed(replace(table, columns=columns)), 4)[4]
+    Z = naive.embed(frame[["c0", "c1"]], weights)
+    best = slow.best_tree_gain(Z, weights, frame[["c1", "c2"]], 4)
+    assert tree.explained_inertia == pytest.approx(100 * best / slow.inertia(Z, weights))
+
+
+@pytest.mark.parametrize("max_depth", [1, 2, 3])
+def test_max_depth(random_table, max_depth):
+    space = as_space(*random_table(1, 400, ["skewed", "normal", "nominal", "skewed"]))
+    with pytest.warns(RulecutNotice, match=f"depth of at most {max_depth}"):
+        trees = search(space, 9, max_depth=max_depth, effort=0.1)
+    assert max(map(depth, trees.values())) == max_depth
+    assert trees[9].n_clusters == 2**max_depth
+
+
+def test_of_equal_trees_the_shorter_rules_win():
+    """Asking b first gives the same three clusters, in rules that also need a."""
+    frame = pd.DataFrame({"b": [0, 0, 0, 0, 1, 1], "a": [0, 0, 1, 1, 2, 2]})
+    assert divclus(as_space(frame), 3).mean_rule_length > 1
+    assert search(as_space(frame), 3)[3].mean_rule_length == 1
+
+
+def test_the_seed_decides_and_neither_threads_nor_the_range_do(monkeypatch):
+    space = as_space(np.random.default_rng(0).normal(size=(400, 6)))
+    trees = search(space, 9, effort=0.1, seed=3)
+    assert search(space, 9, effort=0.1, seed=4) != trees
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
+    assert search(space, 7, effort=0.1, seed=3) == {k: trees[k] for k in range(1, 8)}
+
+
+def test_one_cluster_and_more_clusters_than_exist():
+    assert search(as_space([0, 1]), 1)[1].n_clusters == 1
+    with pytest.warns(RulecutNotice, match="Only 2 of the 4 clusters"):
+        tree = search(as_space([0, 0, 1, 1]), 4)[4]
+    assert (tree.n_clusters, tree.proven) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"effort": 0}, {"effort": np.nan}, {"effort": "2"}, {"max_depth": 0}, {"max_depth": 1.5}],
+)
+def test_bad_options(options):
+    with pytest.raises(RulecutError, match=next(iter(options))):
+        search(as_space([0, 1, 2]), 2, **options)
+
+
+def test_a_bad_seed_is_refused_even_where_none_is_needed():
+    with pytest.raises(RulecutError, match="random_state"):
+        search(as_space([0, 1, 2]), 2, seed=-1)
