@@ -1,0 +1,26 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+
+
+rule all:
+    input:
+        OUTPUTS,
+    default_target: True
+
+
+include: "workflow/rules/tables.smk"
+include: "workflow/rules/cluster.smk"
+include: "workflow/rules/assess.smk"
+include: "workflow/rules/partitions.smk"
+include: "workflow/rules/summaries.smk"
+
+
+guards.drop_benchmarks_of_cached_rules(workflow)
+
+
+onstart:
+    hold_results_folder()

@@ -1,0 +1,114 @@
+# Every default of the workflow. Layer your own settings over it with --configfile or --config:
+# mappings are merged and lists are replaced. docs/configuration.md explains each key.
+
+results: results
+seed: 0
+
+datasets: [glass, abalone, zoo, cmc, protein]
+source: bundled # bundled, uci, or a mirror's folder or URL
+download_retries: 3
+
+methods: [divclus, search, ward, ward_kmeans, kmeans]
+clusters: {min: 2, max: 15}
+min_cluster_size: 0.01 # rows, or a share below 1; a catalogue entry may set its own
+scale: true # standardise numeric columns; a catalogue entry may set its own
+search: {effort: 1, max_depth: null}
+ward: {max_rows: 30000} # approximate above this many distinct rows
+kmeans: {starts: 10}
+
+agreement: {permutations: 199, max_draws: 3600}
+stability:
+  replicates: {divclus: 100, search: 0}
+  max_rows: 20000
+
+studies:
+  - {name: balanced-10, sizes: [5, 5]}
+  - {name: mixed-12, sizes: [4, 3, 2, 2, 1]}
+  - {name: balanced-100, sizes: [20, 20, 20, 20, 20]}
+alpha: [0.05, 0.1] # the first is used wherever one level is needed
+max_tables: 1000000 # a study is exact within this many contingency tables
+max_draws: 1000000
+neighbours: 100 # partitions stored for each number of transfers
+
+# These change how the work is spread, never its results.
+shards: 2
+threads: 4
+conda_env: rulecut
+
+catalogue:
+  glass:
+    file: glass.data
+    url: https://archive.ics.uci.edu/static/public/42/glass+identification.zip
+    sha256: dd67373f4baf2807345df02cbfef2093d342e61ad0d82a4fb79af43ef8ce449d
+    names: [id, RI, Na, Mg, Al, Si, K, Ca, Ba, Fe, type]
+    id: id
+    describe: [RI]
+    class_column: type
+    min_cluster_size: 1
+    published: true
+
+  abalone:
+    file: abalone.data
+    url: https://archive.ics.uci.edu/static/public/1/abalone.zip
+    sha256: de37cdcdcaaa50c309d514f248f7c2302a5f1f88c168905eba23fe2fbc78449f
+    names:
+      [sex, length, diameter, height, whole_weight, shucked_weight, viscera_weight, shell_weight,
+       rings]
+    describe: [sex, rings]
+    min_cluster_size: 1
+    published: true
+
+  zoo:
+    file: zoo.data
+    url: https://archive.ics.uci.edu/static/public/111/zoo.zip
+    sha256: cddc71c26ab9bc82795b8f4ff114cade41885d92720c6af29ffb69bcf73f0315
+    names:
+      [animal, hair, feathers, eggs, milk, airborne, aquatic, predator, toothed, backbone,
+       breathes, venomous, fins, legs, tail, domestic, catsize, type]
+    id: false # two animals are called frog
+    kinds: {"*": nominal}
+    ignore: [animal]
+    class_column: type
+    min_cluster_size: 1
+    published: true
+
+  cmc:
+    file: cmc.data
+    url: https://archive.ics.uci.edu/static/public/30/contraceptive+method+choice.zip
+    sha256: ad2a49da55df24b061a994ecc4d90c856aba35acd05138851aa251c4f06303c9
+    names:
+      [age, education, husband_education, children, religion, working, husband_occupation,
+       living_standard, media_exposure, method]
+    kinds: {"*": nominal}
+    bins: {age: [26, 32, 39], children: [1, 3, 4]}
+    class_column: method
+    min_cluster_size: 1
+    published: true
+
+  protein:
+    file: protein.csv
+    sha256: f84febe28452a60dbefd94a55c870e0b077f1e89200e16ab947e9bd7e9e09a21
+    id: country
+    min_cluster_size: 1
+    published: true
+
+  flare: # not bundled
+    file: flare.data1
+    url: https://archive.ics.uci.edu/static/public/89/solar+flare.zip
+    sha256: 5d278f5ba26a5ee00a19ce930d446e511c6772196e73f6ebc34d668fb4730819
+    separator: whitespace
+    skip_rows: 1
+    names:
+      [zurich_class, largest_spot, spot_distribution, activity, evolution, previous_activity,
+       historically_complex, became_complex, area, largest_spot_area, c_flares, m_flares, x_flares]
+    kinds: {"*": nominal}
+    ignore: [c_flares, m_flares, x_flares]
+    min_cluster_size: 1
+    published: true
+
+  pima: # withdrawn over consent, so neither bundled nor downloaded: it needs a `path`
+    names:
+      [pregnancies, glucose, blood_pressure, skin_thickness, insulin, bmi, pedigree, age, diabetes]
+    class_column: diabetes
+    min_cluster_size: 1
+    published: true

@@ -1,0 +1,27 @@
+"""Refit a method's trees on one shard of the bootstrap replicates."""
+
+from rulecut import store
+from rulecut.assess.stability import bootstrap
+from rulecut.errors import collect_notices
+from rulecut.flow.job import Job, run
+from rulecut.stages.fitted import trees_for
+from rulecut.stored_space import load_space
+
+
+def main(job: Job) -> None:
+    settings = job.settings
+    with collect_notices() as notices:
+        raw = bootstrap(
+            load_space(job.input.space),
+            trees_for(job.input.trees, settings["ks"]),
+            range(*settings["replicates"]),
+            method=settings["method"],
+            max_rows=settings["max_rows"],
+            random_state=settings["seed"],
+            **settings["options"],
+        )
+    store.write(job.output.replicates, "replicates", raw, method=settings["method"], notices=notices)
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -1,0 +1,13 @@
+"""Fetch a catalogued file, verified by its checksum."""
+
+from rulecut.download import fetch
+from rulecut.flow.job import Job, run
+from rulecut.flow.layout import workflow_root
+
+
+def main(job: Job) -> None:
+    fetch(job.output.source, **job.settings["where"], bundled=workflow_root() / "data")
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

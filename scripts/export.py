@@ -1,0 +1,14 @@
+"""Write one data set's labels and rules as CSV and Excel."""
+
+from pathlib import Path
+from rulecut.export import export_dataset
+from rulecut.flow.job import Job, run
+
+
+def main(job: Job) -> None:
+    out = Path(job.output.export)
+    export_dataset(out.parents[2], job.wildcards.dataset, job.settings["methods"], out)
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -1,0 +1,13 @@
+"""Record what the results were made from."""
+
+from rulecut.files import write_text
+from rulecut.flow.job import Job, run
+import json
+
+
+def main(job: Job) -> None:
+    write_text(job.output.record, json.dumps(job.settings["record"], indent=2, ensure_ascii=False))
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -1,0 +1,26 @@
+"""Search for the best rule tree for each K."""
+
+from rulecut.errors import collect_notices
+from rulecut.flow.job import Job, run
+from rulecut.grow.search.run import search
+from rulecut.stages.fitted import save_fit
+from rulecut.stored_space import load_space
+
+
+def main(job: Job) -> None:
+    space, ks = load_space(job.input.space), job.settings["ks"]
+    with collect_notices() as notices:
+        trees = search(space, ks[-1], seed=job.settings["seed"], **job.settings["options"])
+    save_fit(
+        trees,
+        space.table,
+        ks,
+        notices,
+        table=job.input.table,
+        trees_path=job.output.trees,
+        labels_path=job.output.labels,
+    )
+
+
+if __name__ == "__main__":
+    run(main, globals()["snakemake"])

@@ -1,0 +1,78 @@
+"""What a job's results depend on beside its inputs: the code that it imports, and its packages."""
+
+import ast
+import hashlib
+import json
+import platform
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from rulecut.files import sha256
+
+_SOURCES = Path(__file__).parents[2]
+_PACKAGE = _SOURCES / "rulecut"
+
+
+@cache
+def fingerprint(script: Path) -> str:
+    """A digest of a script, of all the library that it can reach, and of the package versions."""
+    digests = {path.relative_to(_SOURCES).as_posix(): _digest(path) for path in reached(script)}
+    text = json.dumps([_digest(script), digests, versions()], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def reached(script: Path) -> set[Path]:
+    """The library's modules that a script imports, at any depth, and their packages' assets."""
+    found: set[Path] = set()
+    waiting = [script]
+    while waiting:
+        new = _imported(waiting.pop()) - found
+        found |= new
+        waiting += new
+    folders = {path.parent for path in found} - {_PACKAGE}
+    return found | {asset for folder in folders for asset in _assets(folder)}
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of Python, rulecut and the packages that it requires."""
+    required = [line for line in metadata.requires("rulecut") or [] if "extra ==" not in line]
+    names = ["rulecut", *(re.split(r"[^\w.-]", line)[0] for line in required)]
+    return {"python": platform.python_version()} | {name: metadata.version(name) for name in names}
+
+
+@cache
+def _digest(path: Path) -> str:
+    return sha256(path)
+
+
+@cache
+def _assets(folder: Path) -> list[Path]:
+    files = (path for path in folder.rglob("[!.]*") if "__pycache__" not in path.parts)
+    return [path for path in files if path.suffix != ".py" and path.is_file()]
+
+
+@cache
+def _imported(path: Path) -> set[Path]:
+    """The files that a module's imports run. Ruff keeps every import in the library absolute."""
+    files = set()
+    for name in _names(ast.parse(path.read_bytes())):
+        parts = name.split(".")
+        for depth in range(len(parts)) if parts[0] == "rulecut" else ():
+            stem = _SOURCES.joinpath(*parts[: depth + 1])
+            files |= {stem.with_suffix(".py"), stem / "__init__.py"}
+    return {file for file in files if file.is_file()}
+
+
+def _names(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.If) and getattr(node.test, "id", "") == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr):
+                yield from _names(child)

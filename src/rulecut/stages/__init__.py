@@ -1,0 +1,1 @@
+"""The tables that only the workflow builds, from the library's results."""

@@ -1,0 +1,136 @@
+$schema: "https://json-schema.org/draft/2020-12/schema"
+description: The workflow's settings, after they are layered over config.yaml.
+type: object
+additionalProperties: false
+properties:
+  results:
+    type: string
+    pattern: '^[^{}\n]+$'
+    description: a folder whose path has no braces
+  seed: &count {type: integer, minimum: 0}
+  datasets:
+    type: array
+    uniqueItems: true
+    items: &name
+      type: string
+      pattern: '^\w[\w.-]{0,79}$(?!\n)'
+      description: >-
+        a name of at most 80 letters, digits and the signs _ . - that starts with a letter or digit
+  source: &text {type: string, minLength: 1}
+  download_retries: *count
+  methods:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: &method {type: string, enum: [divclus, search, ward, ward_kmeans, kmeans]}
+  clusters:
+    type: object
+    additionalProperties: false
+    properties:
+      min: &k {type: integer, minimum: 1, maximum: 200}
+      max: *k
+  min_cluster_size: &size
+    type: number
+    anyOf: [{exclusiveMinimum: 0, exclusiveMaximum: 1}, {minimum: 1, multipleOf: 1}]
+    description: a whole number of rows, or a share between 0 and 1
+  scale: &switch {type: boolean}
+  search:
+    type: object
+    additionalProperties: false
+    properties:
+      effort: {type: number, exclusiveMinimum: 0, maximum: 1000}
+      max_depth: {type: [integer, "null"], minimum: 1}
+  ward:
+    type: object
+    additionalProperties: false
+    properties:
+      max_rows: {type: integer, minimum: 2}
+  kmeans:
+    type: object
+    additionalProperties: false
+    properties:
+      starts: &positive {type: integer, minimum: 1}
+  agreement:
+    type: object
+    additionalProperties: false
+    properties:
+      permutations: *positive
+      max_draws: *positive
+  stability:
+    type: object
+    additionalProperties: false
+    properties:
+      replicates:
+        type: object
+        additionalProperties: false
+        properties:
+          divclus: *count
+          search: *count
+      max_rows: {type: integer, minimum: 100}
+  studies:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: *name
+        sizes: {type: array, minItems: 1, items: *positive}
+        dataset: *name
+        method: *method
+        k: *k
+      oneOf:
+        - {required: [sizes], maxProperties: 2}
+        - {required: [dataset, method, k], maxProperties: 4}
+      description: a name with either `sizes`, or the `dataset`, `method` and `k` of a partition
+  alpha:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+  max_tables: {type: integer, minimum: 0, maximum: 1000000000}
+  max_draws: *positive
+  neighbours: {type: integer, minimum: 2, maximum: 2000}
+  shards: {type: integer, minimum: 1, maximum: 1000}
+  threads: *positive
+  conda_env: *text
+  catalogue:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        path: *text
+        url: {type: string, pattern: "^https?://", description: an http or https address}
+        file: *text
+        sha256: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: 64 hexadecimal digits}
+        inherit: *switch
+        published: *switch
+        min_cluster_size: *size
+        scale: *switch
+        # The options of read_table, which checks their values against the file.
+        sheet: {type: [string, integer, "null"]}
+        separator: &option {type: [string, "null"]}
+        encoding: *option
+        decimal: *option
+        header: &choice {type: [boolean, "null"]}
+        skip_rows: {type: [integer, "null"], minimum: 0}
+        names: &columns {type: array, items: {type: string}}
+        dayfirst: *choice
+        id: {type: [boolean, string, "null"], not: {const: true}, description: a column or false}
+        kinds:
+          type: object
+          additionalProperties: {type: string, enum: [numeric, date, nominal, ordinal, id, text]}
+        orders: &lists {type: object, additionalProperties: {type: array}}
+        bins:
+          type: object
+          additionalProperties: {type: [integer, array], items: {type: number}}
+        missing: *lists
+        weight: *option
+        use: *columns
+        ignore: *columns
+        describe: *columns
+        inertia_only: *columns
+        rules_only: *columns
+        class_column: *option
