@@ -8,7 +8,7 @@ include: "workflow/rules/common.smk"
 
 rule all:
     input:
-        OUTPUTS,
+        paths.targets(),
     default_target: True
 
 

@@ -11,11 +11,11 @@ def main(job: Job) -> None:
     if not job.input:
         raise RulecutError(f"{job.wildcards.dataset}: there is no file {job.settings['file']}.")
     frame = read_table(job.input.source, **job.settings["recipe"])
-    if (found := sha256(job.input.source)) != job.settings["sha256"]:
-        raise RulecutError(
-            f"{job.input.source} has the checksum {found}, not {job.settings['sha256']}. "
-            "If it changed during the run, run again."
-        )
+    found, listed = sha256(job.input.source), job.settings["listed"]
+    if listed and found != listed.lower():
+        raise RulecutError(f"{job.input.source} has the checksum {found}, not the listed {listed}.")
+    if found != job.settings["sha256"]:
+        raise RulecutError(f"{job.input.source} changed during the run. Run again.")
     save_table(job.output.table, frame, job.settings["file"])
 
 

@@ -56,8 +56,8 @@ rule choose:
     """Gather the bootstrap's shards, and suggest K."""
     input:
         evidence=rules.structure.output.evidence,
-        replicates=lambda w: plan.bootstrap_files(w.dataset),
-        trees=lambda w: [f"{plan.folder(w.dataset)}/trees/{m}.parquet" for m in plan.resampled],
+        replicates=lambda w: paths.replicates(w.dataset),
+        trees=lambda w: paths.by_method(w.dataset, "trees", plan.resampled),
     output:
         stability=f"{DATASET}/stability.parquet",
         questions=f"{DATASET}/questions.parquet",

@@ -9,6 +9,7 @@ from rulecut.errors import RulecutError
 from rulecut.flow import guards
 from rulecut.flow.config import resolve
 from rulecut.flow.job import ERROR_MARK
+from rulecut.flow.paths import Paths
 from rulecut.flow.plan import Plan
 from rulecut.flow.resources import Resources
 
@@ -26,17 +27,17 @@ def one_message():
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
 with one_message():
     plan = Plan(resolve(config, ROOT), ROOT)
-needs = Resources(plan)
+paths = Paths(plan)
+needs = Resources(paths)
 settings = plan.config
 
-DATASET = str(plan.results / "datasets" / "{dataset}")
-STUDY = str(plan.results / "partitions" / "studies" / "{study}")
-PARTITIONS = str(plan.results / "partitions")
-LOGS = str(plan.results / "logs")
-TIMES = str(plan.results / "benchmarks")
+DATASET = paths.dataset("{dataset}")
+STUDY = paths.study("{study}")
+PARTITIONS = paths.result("partitions")
+LOGS = paths.result("logs")
+TIMES = paths.result("benchmarks")
 ENV = settings["conda_env"]
 CACHE = workflow.workflow_settings.cache is not None
-OUTPUTS = plan.outputs()
 
 
 wildcard_constraints:
@@ -46,16 +47,12 @@ wildcard_constraints:
     shard=r"\d+",
 
 
-def result(name):
-    return str(plan.results / name)
-
-
 def labels_of_methods(wildcards):
-    return [f"{plan.folder(wildcards.dataset)}/labels/{name}.parquet" for name in plan.methods]
+    return paths.by_method(wildcards.dataset, "labels", plan.methods)
 
 
 def trees_of_methods(wildcards):
-    return [f"{plan.folder(wildcards.dataset)}/trees/{name}.parquet" for name in plan.tree_methods]
+    return paths.by_method(wildcards.dataset, "trees", plan.tree_methods)
 
 
 def table_source(wildcards):
@@ -63,7 +60,7 @@ def table_source(wildcards):
     check_existing_outputs()
     path = plan.own_file(wildcards.dataset)
     if path is None:
-        return {"source": f"{plan.folder(wildcards.dataset)}/source"}
+        return {"source": paths.dataset(wildcards.dataset, "source")}
     if path.is_file():
         return {"source": ancient(str(path))}
     if not (workflow.execution_settings and workflow.execution_settings.keep_going):
@@ -77,19 +74,19 @@ def study_labels(wildcards):
     study = plan.studies[wildcards.study]
     if "sizes" in study:
         return []
-    return [f"{plan.folder(study['dataset'])}/labels/{study['method']}.parquet"]
+    return paths.by_method(study["dataset"], "labels", [study["method"]])
 
 
 def of_datasets(name):
-    def paths(wildcards):
+    def files(wildcards):
         check_existing_outputs()
-        return [f"{plan.folder(dataset)}/{name}" for dataset in plan.datasets]
+        return [paths.dataset(dataset, name) for dataset in plan.datasets]
 
-    return paths
+    return files
 
 
 def of_studies(name):
-    return [f"{plan.study_folder(study)}/{name}" for study in plan.studies]
+    return [paths.study(study, name) for study in plan.studies]
 
 
 @cache
@@ -97,7 +94,7 @@ def check_existing_outputs():
     """Every graph of jobs starts at an input function that calls this."""
     if workflow.is_main_process and workflow.dag is not None:
         with one_message():
-            guards.rebuild_untrusted(workflow, OUTPUTS)
+            guards.rebuild_untrusted(workflow, paths.outputs())
 
 
 @cache

@@ -30,7 +30,7 @@ rule study:
     """Find the distribution of transfers, the critical values and the index extremes."""
     input:
         labels=study_labels,
-        draws=lambda w: plan.draw_files(w.study),
+        draws=lambda w: paths.draws(w.study),
     output:
         critical_values=f"{STUDY}/critical_values.parquet",
         distribution=f"{STUDY}/distribution.parquet",

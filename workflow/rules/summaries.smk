@@ -63,7 +63,7 @@ rule scores:
     input:
         scores=of_datasets("scores.parquet"),
     output:
-        scores=result("scores.parquet"),
+        scores=paths.result("scores.parquet"),
     log:
         f"{LOGS}/scores.log",
     benchmark:
@@ -88,8 +88,8 @@ rule assessments:
         agreement=of_datasets("agreement.parquet"),
         stability=of_datasets("stability.parquet"),
     output:
-        agreement=result("agreement.parquet"),
-        stability=result("stability.parquet"),
+        agreement=paths.result("agreement.parquet"),
+        stability=paths.result("stability.parquet"),
     log:
         f"{LOGS}/assessments.log",
     benchmark:
@@ -143,7 +143,7 @@ rule published:
     input:
         scores=rules.scores.output.scores,
     output:
-        published=result("published.parquet"),
+        published=paths.result("published.parquet"),
     log:
         f"{LOGS}/published.log",
     benchmark:
@@ -189,9 +189,9 @@ rule partition_figures:
 rule report:
     """Write the report."""
     input:
-        plan.report_inputs(),
+        paths.report_inputs(),
     output:
-        report=report(result("report.html"), category="Report"),
+        report=report(paths.result("report.html"), category="Report"),
     log:
         f"{LOGS}/report.log",
     benchmark:
@@ -215,7 +215,7 @@ rule record:
     input:
         rules.report.output.report,
     output:
-        record=result("run.json"),
+        record=paths.result("run.json"),
     log:
         f"{LOGS}/record.log",
     benchmark:

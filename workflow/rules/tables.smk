@@ -42,7 +42,7 @@ rule table:
         mem_mb=needs.mem_mb("table"),
         runtime=needs.runtime("table"),
     params:
-        settings=lambda w: plan.settings("table", file=plan.file_name(w.dataset), sha256=plan.expected_digest(w.dataset), recipe=plan.recipe(w.dataset)),
+        settings=lambda w: plan.settings("table", file=plan.file_name(w.dataset), sha256=plan.file_digest(w.dataset), listed=plan.option(w.dataset, "sha256"), recipe=plan.recipe(w.dataset)),
     script:
         "../../scripts/table.py"
 

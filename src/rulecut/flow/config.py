@@ -54,7 +54,9 @@ def resolve(given: Mapping[str, Any], root: Path) -> Config:
     """The complete settings, or a RulecutError that names the first fault."""
     schema = load_yaml(root / "workflow/schemas/config.schema.yaml")
     layers = load_yaml(root / "config.yaml"), dict(given)
-    config = merged(*(_typed(_with_listed_studies(layer), schema) for layer in layers))
+    defaults, own = (_typed(_with_listed_studies(layer), schema) for layer in layers)
+    _forget_replaced_files(defaults, own)
+    config = merged(defaults, own)
     if error := next(Draft202012Validator(schema).iter_errors(config), None):
         raise RulecutError(f"Invalid config: {_explained(error)}")
     try:
@@ -66,6 +68,14 @@ def resolve(given: Mapping[str, Any], root: Path) -> Config:
     except RulecutError as error:
         raise RulecutError(f"Invalid config: {error}") from None
     return config
+
+
+def _forget_replaced_files(defaults: Config, own: Config) -> None:
+    """A default checksum describes the download, not a file that the user puts in its place."""
+    entries = own.get("catalogue")
+    for name, entry in entries.items() if isinstance(entries, Mapping) else ():
+        if isinstance(entry, Mapping) and "path" in entry:
+            defaults["catalogue"].get(name, {}).pop("sha256", None)
 
 
 def _with_listed_studies(layer: Config) -> Config:

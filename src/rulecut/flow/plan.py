@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 from rulecut.files import sha256
 from rulecut.flow.config import Config
 from rulecut.flow.fingerprint import fingerprint, versions
+from rulecut.methods import TREE_METHODS
 
-TREE_METHODS = ("divclus", "search")
 _NOT_READ_OPTIONS = (
     *("path", "url", "file", "sha256"),
     *("inherit", "published", "min_cluster_size", "scale"),
@@ -34,6 +34,7 @@ class Plan:
         self.tree_methods = [method for method in self.methods if method in TREE_METHODS]
         self.resampled = [m for m in self.tree_methods if config["stability"]["replicates"][m]]
         self.ks = list(range(config["clusters"]["min"], config["clusters"]["max"] + 1))
+        self.published_datasets = [n for n in self.datasets if self.option(n, "published")]
         self.studies: dict[str, Config] = {study["name"]: study for study in config["studies"]}
 
     def settings(self, script: str, **values: Any) -> str:
@@ -64,10 +65,6 @@ class Plan:
             return _file_digest(path) if path.is_file() else None
         return self.option(dataset, "sha256").lower()
 
-    def expected_digest(self, dataset: str) -> str | None:
-        """The catalogue's checksum, where it has one, holds for a user's own copy too."""
-        return (self.option(dataset, "sha256") or "").lower() or self.file_digest(dataset)
-
     def where(self, dataset: str) -> Config:
         """The arguments of `rulecut.download.fetch`."""
         return {
@@ -96,7 +93,7 @@ class Plan:
         """The data sets that have published figures, and the digests of the files that hold them."""
         files = (self.root / "data" / name for name in ("published.csv", "differences.csv"))
         return {
-            "datasets": [name for name in self.datasets if self.option(name, "published")],
+            "datasets": self.published_datasets,
             "figures": [sha256(file) for file in files],
         }
 

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulecut.flow.plan import Plan
+from rulecut.flow.paths import Paths
 
 _SMALL_BYTES = 1_000_000
 _PACKED_SUFFIXES = (".gz", ".zip", ".xlsx", ".ods", ".parquet")
@@ -43,8 +43,8 @@ COSTS = {
 class Resources:
     """Each method gives a function for the directive of its name."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, paths: Paths) -> None:
+        self.paths, self.plan = paths, paths.plan
 
     def threads(self, stage: str) -> Any:
         def threads(wildcards: Any) -> int:
@@ -92,7 +92,7 @@ class Resources:
 
     def _text_bytes(self, dataset: str) -> int:
         """About the size of the table as plain text. One that is yet to be fetched counts as 0."""
-        path = self.plan.own_file(dataset) or self._folder(dataset) / "source"
+        path = self.plan.own_file(dataset) or Path(self.paths.dataset(dataset, "source"))
         packed = self.plan.file_name(dataset).lower().endswith(_PACKED_SUFFIXES)
         return path.stat().st_size * (5 if packed else 1) if path.is_file() else 0
 
@@ -102,7 +102,7 @@ class Resources:
         dataset = wildcards.get("dataset") or study.get("dataset")
         if not dataset:
             return 0, 0
-        size, table = self._text_bytes(dataset), self._folder(dataset) / "table.parquet"
+        size, table = self._text_bytes(dataset), Path(self.paths.dataset(dataset, "table.parquet"))
         if size > _SMALL_BYTES and table.is_file():
             import pyarrow.parquet as pq
 
@@ -112,6 +112,3 @@ class Resources:
             except ValueError:  # Damaged, and about to be rebuilt.
                 pass
         return size / 50e6, size / 5e6
-
-    def _folder(self, dataset: str) -> Path:
-        return self.plan.results / "datasets" / dataset

@@ -6,14 +6,8 @@ from rulecut import store
 from rulecut.files import StrPath
 from rulecut.stored import save_labels
 from rulecut.table import Table
-from rulecut.tree.storage import load_trees, save_trees
+from rulecut.tree.storage import load_trees, save_trees, tree_for
 from rulecut.tree.tree import Tree
-
-
-def tree_for(trees: Mapping[int, Tree], k: int) -> Tree:
-    """The tree for K among those of one file. It has fewer clusters if no more exist."""
-    tree = trees.get(k, trees[max(trees)])
-    return tree.cut(min(k, tree.n_clusters))
 
 
 def trees_for(path: StrPath, ks: Sequence[int]) -> dict[int, Tree]:

@@ -10,9 +10,8 @@ from rulecut import store
 from rulecut.files import StrPath
 from rulecut.points import Points
 from rulecut.scoring import ceilings
-from rulecut.stages.fitted import tree_for
 from rulecut.stored import load_labels
-from rulecut.tree.storage import load_trees
+from rulecut.tree.storage import load_trees, tree_for
 
 
 def score_table(

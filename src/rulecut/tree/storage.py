@@ -104,3 +104,9 @@ def _checksum(details: Mapping[str, Any], rows: list[dict[str, Any]]) -> int:
     """Parquet checks its pages but not its footer, which holds the names and the levels."""
     own = [details.get(key) for key in ("columns", "inputs", "n_rows", "trees")]
     return zlib.crc32(json.dumps([own, rows], sort_keys=True, default=repr).encode())
+
+
+def tree_for(trees: Mapping[int, Tree], k: int) -> Tree:
+    """The tree for K among those of one file. It has fewer clusters if no more exist."""
+    tree = trees.get(k, trees[max(trees)])
+    return tree.cut(min(k, tree.n_clusters))
