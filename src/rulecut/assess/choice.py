@@ -14,9 +14,25 @@ __all__ = ["Choice", "choose_k", "structure", "suggest_k"]
 
 class Choice(NamedTuple):
     k: int | None
+    """One of the Ks asked for. Without structure it is only a convenient way to cut the table."""
     has_structure: bool | None
+    """Whether the rows fall into separate groups. None, as is ``k``, if the table is too small."""
     summary: str
+    """The answer and its reason, in plain sentences."""
     evidence: pd.DataFrame
+    """A row for each K asked for that the table is large enough to judge.
+
+    - ``k``: the number of clusters.
+    - ``held_out``: the percentage of inertia that k-means explains in rows that it has not seen.
+    - ``reference``: the same in tables without clusters.
+    - ``gap``, ``gap_error``: ``held_out`` less ``reference``, and its standard error.
+    - ``gain``: the rise in ``held_out`` from K − 1.
+    - ``valley``: how surely the rows thin out at the weakest border between two clusters, in
+      standard errors. NaN where there is no border.
+    - ``groups``: how many groups remain when clusters with no valley between them are joined.
+    - ``stability``: the clusters' mean Jaccard coefficient in bootstrap refits of the rule tree.
+      NaN without refits.
+    """
 
 
 def choose_k(
