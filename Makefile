@@ -7,7 +7,7 @@ PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashe
 .PHONY: run test lint bench pins
 
 run: $(VENV)/.run
-	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete $(ARGS)
+	$(BIN)/snakemake --profile workflow/profiles/local --cores $(CORES) $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)

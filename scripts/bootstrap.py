@@ -20,7 +20,9 @@ def main(job: Job) -> None:
             random_state=settings["seed"],
             **settings["options"],
         )
-    store.write(job.output.replicates, "replicates", raw, method=settings["method"], notices=notices)
+    store.write(
+        job.output.replicates, "replicates", raw, method=settings["method"], notices=notices
+    )
 
 
 if __name__ == "__main__":

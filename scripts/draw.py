@@ -1,11 +1,12 @@
 """Draw one shard of a study's uniform random partitions."""
 
+import pyarrow as pa
+
 from rulecut import store
 from rulecut.flow.job import Job, run
 from rulecut.partitions.exact import is_enumerable
 from rulecut.partitions.uniform import draw_transfers
 from rulecut.stages.studies import shard_blocks, study_sizes
-import pyarrow as pa
 
 
 def main(job: Job) -> None:

@@ -1,6 +1,7 @@
 """Write one data set's labels and rules as CSV and Excel."""
 
 from pathlib import Path
+
 from rulecut.export import export_dataset
 from rulecut.flow.job import Job, run
 

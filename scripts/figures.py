@@ -1,6 +1,7 @@
 """Draw one data set's figures."""
 
 from pathlib import Path
+
 from rulecut.flow.job import Job, run
 from rulecut.report.figures import dataset_figures
 

@@ -1,6 +1,7 @@
 """Stack the data sets' or the studies' files of each kind."""
 
 from pathlib import Path
+
 from rulecut import store
 from rulecut.flow.job import Job, run
 from rulecut.stages.gather import stacked

@@ -10,7 +10,10 @@ def main(job: Job) -> None:
     critical = store.read(job.input.critical_values, "critical_values").iloc[0]
     with collect_notices() as notices:
         partitions, statistics = neighbours_within(
-            critical["sizes"].tolist(), int(critical["k"]), job.settings["size"], job.settings["seed"]
+            critical["sizes"].tolist(),
+            int(critical["k"]),
+            job.settings["size"],
+            job.settings["seed"],
         )
     store.write(job.output.neighbours, "neighbours", partitions)
     store.write(job.output.index_statistics, "index_statistics", statistics, notices=notices)

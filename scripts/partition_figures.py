@@ -1,6 +1,7 @@
 """Draw the studies' figures."""
 
 from pathlib import Path
+
 from rulecut.flow.job import Job, run
 from rulecut.report.figures import partition_figures
 

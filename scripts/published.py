@@ -9,7 +9,9 @@ from rulecut.stages.published import beside_published
 def main(job: Job) -> None:
     scores = store.read(job.input.scores, "scores")
     scores = scores[scores["dataset"].isin(job.settings["datasets"])]
-    store.write(job.output.published, "published", beside_published(scores, workflow_root() / "data"))
+    store.write(
+        job.output.published, "published", beside_published(scores, workflow_root() / "data")
+    )
 
 
 if __name__ == "__main__":

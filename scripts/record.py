@@ -1,8 +1,9 @@
 """Record what the results were made from."""
 
+import json
+
 from rulecut.files import write_text
 from rulecut.flow.job import Job, run
-import json
 
 
 def main(job: Job) -> None:

@@ -1,6 +1,7 @@
 """Write the report."""
 
 from pathlib import Path
+
 from rulecut.flow.job import Job, run
 from rulecut.report.page import write_report
 

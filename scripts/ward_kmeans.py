@@ -16,7 +16,9 @@ def main(job: Job) -> None:
             notify("Ward + k-means is approximate: it starts from an approximate Ward.")
         starts = {k: ward[f"k{k}"].to_numpy() for k in job.settings["ks"]}
         labels = Baselines(load_space(job.input.space)).from_labels(starts)
-    save_labels(job.output.labels, job.input.table, labels, notices=notices, approximate=approximate)
+    save_labels(
+        job.output.labels, job.input.table, labels, notices=notices, approximate=approximate
+    )
 
 
 if __name__ == "__main__":

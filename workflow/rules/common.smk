@@ -100,6 +100,4 @@ def check_existing_outputs():
 @cache
 def hold_results_folder():
     with one_message():
-        lock = guards.lock(plan.results)
-    guards.remove_partial_files(plan.results)
-    return lock
+        return guards.take_over(plan.results)

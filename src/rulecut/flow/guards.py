@@ -13,10 +13,8 @@ LOCK_VARIABLE = "RULECUT_LOCKED"
 _CLOCK_SLACK = 1.0
 
 
-def lock(folder: Path) -> TextIO | None:
+def lock(folder: Path) -> TextIO:
     """Hold the folder while the returned file is open. The lock dies with its process."""
-    if os.environ.get(LOCK_VARIABLE) == str(folder.resolve()):
-        return None
     folder.mkdir(parents=True, exist_ok=True)
     file = (folder / ".lock").open("w")
     try:
@@ -29,12 +27,14 @@ def lock(folder: Path) -> TextIO | None:
     return file
 
 
-def remove_partial_files(folder: Path) -> None:
-    """Delete what killed jobs left half-written. Call it under the lock."""
+def take_over(folder: Path) -> TextIO | None:
+    """Lock the folder, unless the parent has, and delete what killed jobs left half-written."""
+    held = None if os.environ.get(LOCK_VARIABLE) == str(folder.resolve()) else lock(folder)
     nested = (folder / name for name in ("datasets", "partitions"))
     for place, pattern in [(folder, ".*.partial"), *((n, "**/.*.partial") for n in nested)]:
         for path in place.glob(pattern):
             path.unlink()
+    return held
 
 
 def untrusted(paths: Iterable[str], written_at: Callable[[str], float | None]) -> list[str]:
@@ -54,9 +54,9 @@ def untrusted(paths: Iterable[str], written_at: Callable[[str], float | None]) -
                     f"{path.resolve()} in the shared cache is damaged. Delete it, and run again."
                 )
             found.append(name)
-        elif (recorded := written_at(name)) is None:
-            found.append(name)
-        elif not path.is_dir() and path.lstat().st_mtime > recorded + _CLOCK_SLACK:
+        elif (recorded := written_at(name)) is None or (
+            not path.is_dir() and path.lstat().st_mtime > recorded + _CLOCK_SLACK
+        ):
             found.append(name)
     return found
 

@@ -55,7 +55,9 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     if failure:
         lines.append(ERROR_MARK + failure)
         print(lines[-1], file=sys.stderr)
-    lines.append(f"used: {time.perf_counter() - start:.2f} s, {peak_megabytes():.0f} MB at the peak")
+    lines.append(
+        f"used: {time.perf_counter() - start:.2f} s, {peak_megabytes():.0f} MB at the peak"
+    )
     try:
         log.write_text("\n".join(lines) + "\n", encoding="utf-8")
     finally:

@@ -55,7 +55,9 @@ class Paths:
 
     def targets(self) -> list[str]:
         files = [*self.report_inputs(), self.result("report.html"), self.result("run.json")]
-        files += [self.dataset(n, part) for n in self.plan.datasets for part in ("figures", "export")]
+        files += [
+            self.dataset(n, part) for n in self.plan.datasets for part in ("figures", "export")
+        ]
         return files + ([self.result("partitions", "figures")] if self.plan.studies else [])
 
     def outputs(self) -> list[str]:
@@ -69,5 +71,7 @@ class Paths:
                 files += self.by_method(name, "labels", ["ward"])
         for name in plan.studies:
             files += self.draws(name)
-            files += [self.study(name, f"{kind}.parquet") for kind in (*_OF_EVERY_STUDY, "neighbours")]
+            files += [
+                self.study(name, f"{kind}.parquet") for kind in (*_OF_EVERY_STUDY, "neighbours")
+            ]
         return files

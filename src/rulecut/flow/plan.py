@@ -90,7 +90,7 @@ class Plan:
         return {name: study for name, study in self.studies.items() if "sizes" not in study}
 
     def published(self) -> Config:
-        """The data sets that have published figures, and the digests of the files that hold them."""
+        """The data sets that have published figures, and the digests of those figures."""
         files = (self.root / "data" / name for name in ("published.csv", "differences.csv"))
         return {
             "datasets": self.published_datasets,

@@ -34,6 +34,8 @@ def match_key(value: object) -> str | Decimal:
 
 def flag(option: str, column: str, value: str | None = None) -> str:
     """An option about a column, ready to paste into a shell."""
+    if column.startswith('"') or ("," if value is None else "=") in column:
+        column = '"' + column.replace('"', '""') + '"'
     argument = column if value is None else f"{column}={value}"
     return f"{option}{'=' if argument.startswith('-') else ' '}{shlex.quote(argument)}"
 

@@ -1,0 +1,35 @@
+"""The `rulecut` command. Each subcommand is a module with a `command(args)` function."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from rulecut.cli.arguments import parser
+from rulecut.cli.terminal import note, say
+from rulecut.errors import RulecutError, RulecutNotice
+from rulecut.flow.job import ERROR_MARK
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parser().parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", RulecutNotice)
+            warnings.showwarning = lambda message, *_, **__: note(str(message))
+            import_module(f"rulecut.cli.{args.command}").command(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # As after `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except RulecutError as error:
+        say(f"{ERROR_MARK}{error}")
+        return 1
+    except OSError as error:
+        place = error.filename or getattr(args, "out", None) or "the output"
+        say(f"{ERROR_MARK}{place}: {error.strerror or error}. Make room or access, and run again.")
+        return 1
+    except KeyboardInterrupt:
+        say("rulecut: stopped. The same command goes on from here.")
+        return 130
+    return 0

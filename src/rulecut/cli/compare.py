@@ -1,0 +1,65 @@
+"""`rulecut compare`."""
+
+import argparse
+
+import pandas as pd
+
+from rulecut.cli.reader_flags import file_options
+from rulecut.cli.terminal import table, visible
+from rulecut.errors import RulecutError, listing, notify
+from rulecut.export.formats import write_frame
+from rulecut.partitions.compare import INDICES, compare, matched_table, transfers
+from rulecut.read import read_labels
+
+_MOST_CLASSES_SHOWN = 20
+
+
+def command(args: argparse.Namespace) -> None:
+    if args.out and args.out.resolve() in (args.a.resolve(), args.b.resolve()):
+        raise RulecutError(f"--out would overwrite {args.out}. Choose another name.")
+    a, b = (
+        read_labels(path, column=column or args.column, id=args.id, **file_options(args))
+        for path, column in ((args.a, args.column_a), (args.b, args.column_b))
+    )
+    a, b = _aligned(a, b, args)
+    moving = transfers(a, b)
+    moves = pd.DataFrame(
+        {"id": a.index[moving["position"]], "from": moving["from"], "to": moving["to"]}
+    )
+    if args.out:
+        write_frame(moves, args.out)
+    elif len(moves):
+        print("Rows that move")
+        print(table([a.index.name or "row", "in A", "in B"], moves.itertuples(index=False)), "\n")
+    if max(a.nunique(), b.nunique()) <= _MOST_CLASSES_SHOWN:
+        matched = matched_table(a, b)
+        print("Rows in each class of A (down) and B (across), matched on the diagonal")
+        print(table(["", *matched.columns], matched.itertuples(), right=True), "\n")
+    found = compare(a, b)
+    count = int(found["transfer"])
+    print(f"Transfer distance: {count:,} of {len(a):,} rows ({count / len(a):.1%})")
+    print(table(["index", "value"], [(name, f"{found[name]:.4f}") for name in INDICES]))
+    if args.out:
+        print(f"\nThe rows that move are in {visible(args.out)}.")
+
+
+def _aligned(a: pd.Series, b: pd.Series, args: argparse.Namespace) -> tuple[pd.Series, pd.Series]:
+    if a.index.name is None or b.index.name is None:
+        if len(a) != len(b):
+            raise RulecutError(
+                f"{args.a} has {len(a):,} rows and {args.b} has {len(b):,}. Without ids in both, "
+                "rows are paired by position."
+            )
+        if args.id is not False:
+            notify(f"{args.b if a.index.name else args.a} has no ids, so rows pair by position.")
+        return (a, b) if a.index.name else (a.set_axis(b.index), b)
+    if a.index.dtype != b.index.dtype:
+        a, b = (labels.set_axis(labels.index.astype("str")) for labels in (a, b))
+    alone = [
+        f"{len(ids):,} only in {path} ({listing(ids[:4].tolist())}{', …' * (len(ids) > 4)})"
+        for path, own, other in ((args.a, a, b), (args.b, b, a))
+        if len(ids := own.index.difference(other.index, sort=False))
+    ]
+    if alone:
+        raise RulecutError(f"The files must have the same ids: {'; '.join(alone)}.")
+    return a, b.reindex(a.index)

@@ -1,0 +1,41 @@
+"""`rulecut predict`."""
+
+import argparse
+
+import pandas as pd
+
+from rulecut.cli.chosen import chosen_tree
+from rulecut.cli.reader_flags import file_options
+from rulecut.cli.terminal import say
+from rulecut.errors import RulecutError, collect_notices, listing, notify
+from rulecut.export.formats import write_frame
+from rulecut.read import read_like
+from rulecut.stored import id_name
+
+
+def command(args: argparse.Namespace) -> None:
+    if args.out.resolve() in (args.table.resolve(), args.results.resolve()):
+        raise RulecutError(f"--out would overwrite {args.out}. Choose another name.")
+    chosen = chosen_tree(args)
+    tree, source = chosen.tree, chosen.details.get("source", {})
+    # Only names carry over: the new file may be saved in another way than the training file.
+    options = {"names": source["names"]} if source.get("names") else {}
+    if source.get("header") is False:
+        options["header"] = False
+    id_column = args.id or chosen.details.get("id")
+    rows = read_like(args.table, tree.columns, id=id_column, **options | file_options(args))
+    if id_column and rows.index.name != id_column:
+        if args.id:
+            raise RulecutError(f"{args.table}: --id names {args.id!r}, which is no column.")
+        notify(f"{args.table} has no column {id_column!r}, so its rows are numbered from 0.")
+    with collect_notices():  # The flags say the same, row by row.
+        clusters = tree.predict(rows)
+    flags = pd.Series(tree.flags(rows), dtype="str")
+    labels = pd.DataFrame({id_name(rows.index): rows.index, "cluster": clusters, "flag": flags})
+    write_frame(labels, args.out)
+    if flagged := (flags != "").sum():
+        notify(
+            f"{flagged:,} of the rows are flagged: {listing(flags[flags != ''].unique(), 4)}. "
+            "`rulecut rules --complete` states the branch that they follow."
+        )
+    say(f"{chosen.title}. Wrote the clusters of {len(labels):,} rows to {args.out}.")

@@ -1,0 +1,38 @@
+"""`rulecut run`: check the tables, save the config, and drive the workflow."""
+
+import argparse
+from pathlib import Path
+
+from rulecut.cli import summary
+from rulecut.cli.launch import launch, snakemake_arguments
+from rulecut.cli.settings import save, settings
+from rulecut.cli.terminal import say
+from rulecut.errors import RulecutError, collect_notices
+from rulecut.flow import guards
+from rulecut.flow.plan import read_options
+from rulecut.read import read_table
+
+
+def command(args: argparse.Namespace) -> None:
+    config = settings(args)
+    arguments = snakemake_arguments(args)
+    told: set[str] = set()
+    # Snakemake deletes a job's outputs before it starts, so a bad table must be caught here.
+    for name, entry in config["catalogue"].items():
+        if "path" in entry and not (args.keep_going and len(config["datasets"]) > 1):
+            told.update(_check_table(name, Path(entry["path"]), read_options(entry), args.out))
+    with guards.lock(args.out) as held:
+        launch([*arguments, "--configfile", str(save(config, args.out).absolute())], args, held)
+    summary.show(args.out, config, told)
+
+
+def _check_table(name: str, path: Path, options: dict, out: Path) -> list[str]:
+    if path.resolve().is_relative_to((out / "datasets" / name).resolve()):
+        raise RulecutError(
+            f"{path} lies among the files that this run replaces. Copy it elsewhere."
+        )
+    say(f"Reading {path.name}")
+    with collect_notices() as notices:
+        frame = read_table(path, **options)
+    summary.show_columns(name, frame, notices)
+    return notices

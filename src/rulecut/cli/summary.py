@@ -1,0 +1,58 @@
+"""What `rulecut run` prints: its decisions first, and the scores and rules at the end."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from rulecut.cli.terminal import table, visible
+from rulecut.columns import declared_columns
+from rulecut.export.folder import DatasetFolder
+from rulecut.flow.config import Config
+from rulecut.methods import METHODS
+from rulecut.read import column_report
+
+_MOST_COLUMNS = 60
+
+
+def show_columns(name: str, frame: pd.DataFrame, notices: list[str]) -> None:
+    report = column_report(list(declared_columns(frame).values()))
+    print(f"\n{name}: {len(frame):,} rows, {len(report):,} columns")
+    shown = report
+    if len(report) > _MOST_COLUMNS:
+        shown = report[(report["role"] != "active") | (report.index < _MOST_COLUMNS // 3)]
+    print(table(["column", "kind", "role", "why", "to override"], shown.to_numpy()))
+    if rest := len(report) - len(shown):
+        print(f"  and {rest:,} more active columns, which the report lists")
+    _show_notices(notices)
+    print(flush=True)
+
+
+def show(out: Path, config: Config, told: set[str]) -> None:
+    for name in config["datasets"]:
+        folder = DatasetFolder(out, name, config["methods"])
+        _show_scores(folder)
+        print(f"\n{visible(folder.choice['summary'])}")
+        if folder.tree_methods:
+            print(f"\n{METHODS[folder.lead]}: {folder.tree(folder.lead, folder.k)!r}")
+        _show_notices([notice for notice in _notices(folder) if notice not in told])
+    print(f"\nReport: {visible(out / 'report.html')}")
+
+
+def _show_scores(folder: DatasetFolder) -> None:
+    scores = folder.scores
+    cells = scores["explained_inertia"].map("{:.1f}".format)
+    cells = cells.mask(scores["approximate"], "≈" + cells)
+    wide = scores.assign(cell=cells).pivot(index="k", columns="method", values="cell")
+    print(f"\n{folder.name}: explained inertia in percent")
+    header = ["K", *(METHODS[method] for method in folder.methods)]
+    print(table(header, wide[folder.methods].itertuples(), right=True))
+
+
+def _notices(folder: DatasetFolder) -> list[str]:
+    sources = [folder.table, folder.details("space"), *map(folder.label_details, folder.methods)]
+    return list(dict.fromkeys(notice for details in sources for notice in details["notices"]))
+
+
+def _show_notices(notices: list[str]) -> None:
+    if notices:
+        print("".join(f"\nNote: {visible(notice)}" for notice in notices))
