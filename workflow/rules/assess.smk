@@ -1,4 +1,4 @@
-"""Which clusters to trust, and what each is like."""
+# Which clusters to trust, and what each is like.
 
 
 rule bootstrap:
@@ -12,9 +12,9 @@ rule bootstrap:
         f"{LOGS}/bootstrap/{{dataset}}/{{method}}-{{shard}}.log",
     benchmark:
         f"{TIMES}/bootstrap/{{dataset}}/{{method}}-{{shard}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("bootstrap")
@@ -22,7 +22,15 @@ rule bootstrap:
         mem_mb=needs.mem_mb("bootstrap"),
         runtime=needs.runtime("bootstrap"),
     params:
-        settings=lambda w: plan.settings("bootstrap", ks=plan.ks, method=w.method, replicates=plan.replicates(w.method)[int(w.shard)], max_rows=settings["stability"]["max_rows"], options=plan.tree_options(w.dataset, w.method), seed=settings["seed"]),
+        settings=lambda w: plan.settings(
+            "bootstrap",
+            ks=plan.ks,
+            method=w.method,
+            replicates=plan.replicates(w.method)[int(w.shard)],
+            max_rows=settings["stability"]["max_rows"],
+            options=plan.tree_options(w.dataset, w.method),
+            seed=settings["seed"],
+        ),
     script:
         "../../scripts/bootstrap.py"
 
@@ -37,9 +45,9 @@ rule structure:
         f"{LOGS}/structure/{{dataset}}.log",
     benchmark:
         f"{TIMES}/structure/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("structure")
@@ -92,9 +100,9 @@ rule agreement:
         f"{LOGS}/agreement/{{dataset}}.log",
     benchmark:
         f"{TIMES}/agreement/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("agreement")
@@ -102,7 +110,15 @@ rule agreement:
         mem_mb=needs.mem_mb("agreement"),
         runtime=needs.runtime("agreement"),
     params:
-        settings=lambda w: plan.settings("agreement", methods=plan.methods, options={"alpha": settings["alpha"][0], "seed": settings["seed"], **settings["agreement"]}),
+        settings=lambda w: plan.settings(
+            "agreement",
+            methods=plan.methods,
+            options={
+                "alpha": settings["alpha"][0],
+                "seed": settings["seed"],
+                **settings["agreement"],
+            },
+        ),
     script:
         "../../scripts/agreement.py"
 
@@ -122,9 +138,9 @@ rule profiles:
         f"{LOGS}/profiles/{{dataset}}.log",
     benchmark:
         f"{TIMES}/profiles/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("profiles")

@@ -1,4 +1,4 @@
-"""One job for each data set and method, and one scorer for them all."""
+# One job for each data set and method, and one scorer for them all.
 
 
 rule divclus:
@@ -13,9 +13,9 @@ rule divclus:
         f"{LOGS}/divclus/{{dataset}}.log",
     benchmark:
         f"{TIMES}/divclus/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("divclus")
@@ -23,7 +23,9 @@ rule divclus:
         mem_mb=needs.mem_mb("divclus"),
         runtime=needs.runtime("divclus"),
     params:
-        settings=lambda w: plan.settings("divclus", ks=plan.ks, options=plan.tree_options(w.dataset, "divclus")),
+        settings=lambda w: plan.settings(
+            "divclus", ks=plan.ks, options=plan.tree_options(w.dataset, "divclus")
+        ),
     script:
         "../../scripts/divclus.py"
 
@@ -40,9 +42,9 @@ rule search:
         f"{LOGS}/search/{{dataset}}.log",
     benchmark:
         f"{TIMES}/search/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("search")
@@ -50,7 +52,12 @@ rule search:
         mem_mb=needs.mem_mb("search"),
         runtime=needs.runtime("search"),
     params:
-        settings=lambda w: plan.settings("search", ks=plan.ks, options=plan.tree_options(w.dataset, "search"), seed=settings["seed"]),
+        settings=lambda w: plan.settings(
+            "search",
+            ks=plan.ks,
+            options=plan.tree_options(w.dataset, "search"),
+            seed=settings["seed"],
+        ),
     script:
         "../../scripts/search.py"
 
@@ -67,9 +74,9 @@ rule ward:
         f"{LOGS}/ward/{{dataset}}.log",
     benchmark:
         f"{TIMES}/ward/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("ward")
@@ -94,9 +101,9 @@ rule ward_kmeans:
         f"{LOGS}/ward_kmeans/{{dataset}}.log",
     benchmark:
         f"{TIMES}/ward_kmeans/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("ward_kmeans")
@@ -120,9 +127,9 @@ rule kmeans:
         f"{LOGS}/kmeans/{{dataset}}.log",
     benchmark:
         f"{TIMES}/kmeans/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("kmeans")
@@ -130,7 +137,9 @@ rule kmeans:
         mem_mb=needs.mem_mb("kmeans"),
         runtime=needs.runtime("kmeans"),
     params:
-        settings=lambda w: plan.settings("kmeans", ks=plan.ks, seed=settings["seed"], **settings["kmeans"]),
+        settings=lambda w: plan.settings(
+            "kmeans", ks=plan.ks, seed=settings["seed"], **settings["kmeans"]
+        ),
     script:
         "../../scripts/kmeans.py"
 

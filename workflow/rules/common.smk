@@ -1,4 +1,4 @@
-"""The checked config, the paths, and the functions that the rules share."""
+# The checked config, the paths, and the functions that the rules share.
 
 import re
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from rulecut.flow.config import resolve
 from rulecut.flow.job import ERROR_MARK
 from rulecut.flow.paths import Paths
 from rulecut.flow.plan import Plan
-from rulecut.flow.resources import Resources
+from rulecut.flow.needs import Needs
 
 
 @contextmanager
@@ -28,7 +28,7 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[
 with one_message():
     plan = Plan(resolve(config, ROOT), ROOT)
 paths = Paths(plan)
-needs = Resources(paths)
+needs = Needs(paths)
 settings = plan.config
 
 DATASET = paths.dataset("{dataset}")

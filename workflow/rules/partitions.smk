@@ -1,4 +1,4 @@
-"""The studies: how far random partitions lie from a given one, and what the indices say."""
+# The studies: how far random partitions lie from a given one, and what the indices say.
 
 
 rule draw:
@@ -11,9 +11,9 @@ rule draw:
         f"{LOGS}/draw/{{study}}/{{shard}}.log",
     benchmark:
         f"{TIMES}/draw/{{study}}/{{shard}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("draw")
@@ -21,7 +21,15 @@ rule draw:
         mem_mb=needs.mem_mb("draw"),
         runtime=needs.runtime("draw"),
     params:
-        settings=lambda w: plan.settings("draw", study=plan.studies[w.study], shard=int(w.shard), shards=settings["shards"], max_draws=settings["max_draws"], max_tables=settings["max_tables"], seed=settings["seed"]),
+        settings=lambda w: plan.settings(
+            "draw",
+            study=plan.studies[w.study],
+            shard=int(w.shard),
+            shards=settings["shards"],
+            max_draws=settings["max_draws"],
+            max_tables=settings["max_tables"],
+            seed=settings["seed"],
+        ),
     script:
         "../../scripts/draw.py"
 
@@ -39,9 +47,9 @@ rule study:
         f"{LOGS}/study/{{study}}.log",
     benchmark:
         f"{TIMES}/study/{{study}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("study")
@@ -49,7 +57,16 @@ rule study:
         mem_mb=needs.mem_mb("study"),
         runtime=needs.runtime("study"),
     params:
-        settings=lambda w: plan.settings("study", study=plan.studies[w.study], alpha=settings["alpha"], options={"max_draws": settings["max_draws"], "max_tables": settings["max_tables"], "random_state": settings["seed"]}),
+        settings=lambda w: plan.settings(
+            "study",
+            study=plan.studies[w.study],
+            alpha=settings["alpha"],
+            options={
+                "max_draws": settings["max_draws"],
+                "max_tables": settings["max_tables"],
+                "random_state": settings["seed"],
+            },
+        ),
     script:
         "../../scripts/study.py"
 
@@ -65,9 +82,9 @@ rule neighbours:
         f"{LOGS}/neighbours/{{study}}.log",
     benchmark:
         f"{TIMES}/neighbours/{{study}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("neighbours")
@@ -75,6 +92,8 @@ rule neighbours:
         mem_mb=needs.mem_mb("neighbours"),
         runtime=needs.runtime("neighbours"),
     params:
-        settings=lambda w: plan.settings("neighbours", size=settings["neighbours"], seed=settings["seed"]),
+        settings=lambda w: plan.settings(
+            "neighbours", size=settings["neighbours"], seed=settings["seed"]
+        ),
     script:
         "../../scripts/neighbours.py"

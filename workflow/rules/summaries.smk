@@ -1,4 +1,4 @@
-"""The stable outputs, and what a person opens."""
+# The stable outputs, and what a person opens.
 
 
 rule figures:
@@ -11,7 +11,12 @@ rule figures:
         trees=trees_of_methods,
         hierarchy=rules.ward.output.hierarchy if "ward" in plan.methods else [],
     output:
-        figures=report(directory(f"{DATASET}/figures"), patterns=["{figure}.svg"], category="{dataset}", labels={"figure": "{figure}"}),
+        figures=report(
+            directory(f"{DATASET}/figures"),
+            patterns=["{figure}.svg"],
+            category="{dataset}",
+            labels={"figure": "{figure}"},
+        ),
     log:
         f"{LOGS}/figures/{{dataset}}.log",
     benchmark:
@@ -103,7 +108,9 @@ rule assessments:
         mem_mb=needs.mem_mb("assessments"),
         runtime=needs.runtime("assessments"),
     params:
-        settings=lambda w: plan.settings("gather", datasets=plan.datasets, details={"alpha": settings["alpha"][0]}),
+        settings=lambda w: plan.settings(
+            "gather", datasets=plan.datasets, details={"alpha": settings["alpha"][0]}
+        ),
     script:
         "../../scripts/gather.py"
 
@@ -133,7 +140,9 @@ rule studies:
         mem_mb=needs.mem_mb("studies"),
         runtime=needs.runtime("studies"),
     params:
-        settings=lambda w: plan.settings("gather", studies=list(plan.studies), details={"fitted": plan.fitted_studies()}),
+        settings=lambda w: plan.settings(
+            "gather", studies=list(plan.studies), details={"fitted": plan.fitted_studies()}
+        ),
     script:
         "../../scripts/gather.py"
 
@@ -167,7 +176,12 @@ rule partition_figures:
     input:
         rules.studies.output,
     output:
-        figures=report(directory(f"{PARTITIONS}/figures"), patterns=["{figure}.svg"], category="Partitions", labels={"figure": "{figure}"}),
+        figures=report(
+            directory(f"{PARTITIONS}/figures"),
+            patterns=["{figure}.svg"],
+            category="Partitions",
+            labels={"figure": "{figure}"},
+        ),
     log:
         f"{LOGS}/partition_figures.log",
     benchmark:

@@ -1,4 +1,4 @@
-"""From a file to its encoded table."""
+# From a file to its encoded table.
 
 
 rule download:
@@ -32,9 +32,9 @@ rule table:
         f"{LOGS}/table/{{dataset}}.log",
     benchmark:
         f"{TIMES}/table/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("table")
@@ -42,7 +42,13 @@ rule table:
         mem_mb=needs.mem_mb("table"),
         runtime=needs.runtime("table"),
     params:
-        settings=lambda w: plan.settings("table", file=plan.file_name(w.dataset), sha256=plan.file_digest(w.dataset), listed=plan.option(w.dataset, "sha256"), recipe=plan.recipe(w.dataset)),
+        settings=lambda w: plan.settings(
+            "table",
+            file=plan.file_name(w.dataset),
+            sha256=plan.file_digest(w.dataset),
+            listed=plan.option(w.dataset, "sha256"),
+            recipe=plan.recipe(w.dataset),
+        ),
     script:
         "../../scripts/table.py"
 
@@ -58,9 +64,9 @@ rule encode:
         f"{LOGS}/encode/{{dataset}}.log",
     benchmark:
         f"{TIMES}/encode/{{dataset}}.tsv"
+    cache: CACHE
     group:
         needs.group
-    cache: CACHE
     conda:
         ENV
     threads: needs.threads("encode")

@@ -40,7 +40,7 @@ COSTS = {
 }
 
 
-class Resources:
+class Needs:
     """Each method gives a function for the directive of its name."""
 
     def __init__(self, paths: Paths) -> None:
