@@ -51,14 +51,12 @@ class Paths:
             files += [self.dataset(name, f"{kind}.parquet") for kind in kinds]
             files += self.by_method(name, "labels", plan.methods)
             files += self.by_method(name, "trees", plan.tree_methods)
-        return files
+            files.append(self.dataset(name, "figures"))
+        return files + ([self.result("partitions", "figures")] if plan.studies else [])
 
     def targets(self) -> list[str]:
         files = [*self.report_inputs(), self.result("report.html"), self.result("run.json")]
-        files += [
-            self.dataset(n, part) for n in self.plan.datasets for part in ("figures", "export")
-        ]
-        return files + ([self.result("partitions", "figures")] if self.plan.studies else [])
+        return files + [self.dataset(name, "export") for name in self.plan.datasets]
 
     def outputs(self) -> list[str]:
         """The targets, and every file on the way to them."""
