@@ -64,7 +64,7 @@ def _opened(path: StrPath, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[str
             yield file, stamp
     except PermissionError:
         raise
-    except (pa.ArrowInvalid, OSError) as error:
+    except (pa.ArrowInvalid, OSError, KeyError, UnicodeError, json.JSONDecodeError) as error:
         raise RulecutError(
             f"{name} is damaged or is not Parquet. If a run wrote it, delete it and run again."
         ) from error
