@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rulecut.errors import RulecutError, collect_notices, notify
 from rulecut.grow.divclus import divclus
 from rulecut.grow.search.run import search
-from rulecut.scoring import cluster_counts
+from rulecut.scoring import cluster_counts, explained_inertia
 from rulecut.space import Space, as_space
-from rulecut.table import as_matrix
+from rulecut.table import as_matrix, framed
 from rulecut.tree.tree import Tree
 
 
@@ -45,13 +45,21 @@ class _RuleClusterer(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each row. A DataFrame's columns are matched by name."""
         check_is_fitted(self)
-        return self.tree_.predict(X if isinstance(X, pd.DataFrame | pd.Series) else self._validated(X))
+        X = framed(X)
+        return self.tree_.predict(X if isinstance(X, pd.DataFrame) else self._validated(X))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The percentage of the inertia of ``X`` that the predicted clusters explain.
+
+        It rises with ``n_clusters`` even on noise: to choose that, use `choose_k`.
+        """
+        return explained_inertia(X, self.predict(X), sample_weight=sample_weight, scale=self.scale)
 
     def _validated(self, X: Any, *, reset: bool = False) -> Any:
-        if isinstance(X, pd.Series):
-            X = X.to_frame()
-        elif isinstance(X, np.ndarray) and (np.ma.isMaskedArray(X) or X.dtype.kind in "mM"):
-            X = as_matrix(X)  # scikit-learn would drop the mask, and read times as numbers.
+        X = framed(X)
+        if not (isinstance(X, pd.DataFrame) or (type(X) is np.ndarray and X.dtype.kind in "fc")):
+            # scikit-learn would drop a mask, and read times as numbers. It must still see 1-D.
+            X = as_matrix(X).reshape(np.asarray(X).shape)
         try:
             if isinstance(X, pd.DataFrame):
                 named = all(isinstance(name, str) for name in X.columns) and X.columns.is_unique

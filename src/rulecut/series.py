@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types as dtypes
 
-from rulecut.columns import USABLE_KINDS, Column, Kind, Level, named_like_id
+from rulecut.columns import USABLE_KINDS, Column, Kind, Level, level_key, named_like_id
 from rulecut.errors import MAX_LEVELS, RulecutError, listing, notify
 
 _ROWS_TO_RECOGNISE_AN_ID = 10
@@ -16,6 +17,7 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 def describe(series: pd.Series, declared: Column | None) -> tuple[Column, np.ndarray]:
     """A column's description and its values. The dtype decides; ``declared`` adds what it can."""
+    series = plain(series)
     kind = _kind(series)
     column = Column(str(series.name), kind)
     if declared is not None:
@@ -27,12 +29,29 @@ def describe(series: pd.Series, declared: Column | None) -> tuple[Column, np.nda
 
 def encode(column: Column, series: pd.Series) -> np.ndarray:
     """New values in a column's own terms. An unseen level has the code ``len(levels) + 1``."""
+    series = plain(series)
     if not column.is_categorical:
         return _floats(series, column)
     if column.edges and (dtypes.is_numeric_dtype(series) or not series.isin(column.levels).any()):
         values = _floats(series, column)
         return np.where(np.isnan(values), len(column.levels), np.searchsorted(column.edges, values))
     return _recode(*_factorize(series), column)
+
+
+def plain(series: pd.Series) -> pd.Series:
+    """The same values in one of pandas' everyday types. A period becomes its first moment."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        return series.sparse.to_dense()
+    if isinstance(series.dtype, pd.PeriodDtype):
+        return series.dt.to_timestamp()
+    if isinstance(series.dtype, pd.ArrowDtype):
+        return pa.array(series.array).to_pandas(types_mapper=keep_integers).rename(series.name)
+    return series
+
+
+def keep_integers(kind: pa.DataType) -> pd.Int64Dtype | None:
+    """For Arrow's ``types_mapper``: a gap must not turn long ids into rounded floats."""
+    return pd.Int64Dtype() if pa.types.is_signed_integer(kind) else None
 
 
 def marked_values(column: Column) -> list[float]:
@@ -64,7 +83,7 @@ def _kind(series: pd.Series) -> Kind:
 
 def _as_numbers(series: pd.Series, column: Column, inferred: bool) -> tuple[Column, np.ndarray]:
     notation = dict(column.notation)
-    if str(series.dtype).lower() in ("float32", "float[pyarrow]"):
+    if str(series.dtype).lower() == "float32":
         notation["float32"] = True
     if column.kind == "date" and any(getattr(x, "tzinfo", None) for x in series.dropna()[:1]):
         notation["timezone"] = True
@@ -86,8 +105,8 @@ def _as_numbers(series: pd.Series, column: Column, inferred: bool) -> tuple[Colu
 def _as_levels(series: pd.Series, column: Column, inferred: bool) -> tuple[Column, np.ndarray]:
     codes, seen = _factorize(series)
     counts = np.bincount(codes + np.intp(1), minlength=len(seen) + 1)
-    if inferred and len(seen) >= _ROWS_TO_RECOGNISE_AN_ID and not named_like_id(column.name):
-        _note_numbers_as_text(column.name, seen)
+    if inferred and not named_like_id(column.name):
+        _note_untyped(column.name, seen)
     if inferred and _names_rows(column.name, len(seen), len(series) - counts[0]):
         return replace(column, kind="id"), np.empty(0)
     if len({isinstance(level, str) for level in seen}) > 1:
@@ -98,6 +117,11 @@ def _as_levels(series: pd.Series, column: Column, inferred: bool) -> tuple[Colum
         raise RulecutError(
             f"Column {column.name!r} has {len(used):,} levels, and the limit is {MAX_LEVELS:,}. "
             "Group its levels or leave it out. If it holds numbers or dates, convert it first."
+        )
+    if inferred and len({level_key(level) for level in used}) < len(used):
+        notify(
+            f"Column {column.name!r} has levels that differ only in case or spacing, and they are "
+            "kept apart. type_columns merges them."
         )
     if not (column.edges and set(seen) <= set(column.levels)):
         if unused := [level for level in seen if level not in used]:
@@ -134,12 +158,18 @@ def _names_rows(name: str, distinct: int, filled: int) -> bool:
     return distinct == filled >= _ROWS_TO_RECOGNISE_AN_ID
 
 
-def _note_numbers_as_text(name: str, seen: list[Level]) -> None:
-    if pd.to_numeric(pd.Series(seen[:200], dtype=object), errors="coerce").notna().mean() >= 0.8:
-        notify(
-            f"Column {name!r} holds numbers as text, so it is not numeric. Convert it, or read "
-            "the file with read_table."
-        )
+def _note_untyped(name: str, seen: list[Level]) -> None:
+    texts = pd.Series([str(level) for level in seen[:200]], dtype=object)
+    many = len(seen) >= _ROWS_TO_RECOGNISE_AN_ID
+    for noun, found in (
+        ("numbers", pd.to_numeric(texts, errors="coerce").notna() & many),
+        ("dates", texts.str.match(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")),
+    ):
+        if found.mean() >= 0.8:
+            notify(
+                f"Column {name!r} holds {noun} as text, so their order is not used. Convert it, "
+                "or pass the table through type_columns."
+            )
 
 
 def _floats(series: pd.Series, column: Column) -> np.ndarray:
@@ -180,8 +210,8 @@ def _factorize(series: pd.Series) -> tuple[np.ndarray, list[Level]]:
             codes, seen = pd.factorize(series)
         except (TypeError, NotImplementedError) as error:
             raise RulecutError(f"Column {series.name!r} must hold one value per cell.") from error
-    plain = (value.item() if isinstance(value, np.generic) else value for value in seen.tolist())
-    return codes, [value if isinstance(value, Level) else str(value) for value in plain]
+    values = (value.item() if isinstance(value, np.generic) else value for value in seen.tolist())
+    return codes, [value if isinstance(value, Level) else str(value) for value in values]
 
 
 def _recode(codes: np.ndarray, seen: list[Level], column: Column) -> np.ndarray:

@@ -7,13 +7,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rulecut.columns import Column, declared_columns
 from rulecut.compiled import spread
 from rulecut.errors import MAX_COLUMNS, MAX_TOTAL_LEVELS, RulecutError, listing, notify
-from rulecut.series import describe
+from rulecut.series import describe, keep_integers
 
 FORMING = ("active", "inertia_only", "rules_only")
+
+
+class _NotNumbers(RulecutError, TypeError):
+    """Also a TypeError, which is what scikit-learn expects of an estimator."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,7 @@ class Table:
 
 def as_table(X: Any, sample_weight: Any = None, *, roles: Collection[str] = FORMING) -> Table:
     """The columns of a DataFrame or an array that have one of the ``roles``."""
-    if isinstance(X, pd.Series):
-        X = X.to_frame()
+    X = framed(X)
     if not isinstance(X, pd.DataFrame):
         numbers = as_matrix(X)
         _check_shape(*numbers.shape)
@@ -73,8 +77,10 @@ def as_table(X: Any, sample_weight: Any = None, *, roles: Collection[str] = FORM
     for column in list(declared.values()):
         if column.kind == "constant" and column.name in frame and frame[column.name].nunique() > 1:
             del declared[column.name]  # It has been given new values since it was read.
-        if column.role == "weight" and sample_weight is None and column.name in frame:
-            sample_weight = frame[column.name]
+        if column.role == "weight" and sample_weight is None:
+            sample_weight = frame.get(column.name)
+            if sample_weight is None:
+                notify(f"The weight column {column.name!r} is gone, so all rows weigh the same.")
     wanted = [name for name in frame if declared.get(name, Column(name, "numeric")).role in roles]
     _check_shape(len(frame), len(wanted))
     typed = spread(
@@ -90,10 +96,26 @@ def as_table(X: Any, sample_weight: Any = None, *, roles: Collection[str] = FORM
             )
     typed = [(column, values) for column, values in typed if column.kind != "id"]
     columns = tuple(column for column, _ in typed)
+    if not columns and frame.shape[1]:
+        raise RulecutError(
+            f"The table has no usable column: each of {listing(frame)} names the rows, or was "
+            "left out when the table was read."
+        )
     _check_levels(columns)
     numbers = _side_by_side([v for c, v in typed if not c.is_categorical], len(frame), np.float64)
     codes = _side_by_side([v for c, v in typed if c.is_categorical], len(frame), np.int16)
     return Table(columns, numbers, codes, _weights(sample_weight, len(frame)), tuple(frame))
+
+
+def framed(X: Any) -> Any:
+    """A DataFrame for whatever names its columns, such as a Polars or Arrow table; else ``X``."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if isinstance(X, pd.Series):
+        return X.to_frame()
+    if hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema"):
+        return pa.table(X).to_pandas(types_mapper=keep_integers)
+    return X
 
 
 def as_matrix(X: Any) -> np.ndarray:
@@ -101,11 +123,16 @@ def as_matrix(X: Any) -> np.ndarray:
     try:
         if np.ma.isMaskedArray(X):
             X = X.astype(np.float64).filled(np.nan)
-        if isinstance(X, np.ndarray) and X.dtype.kind in "cmM":
+        if hasattr(X, "toarray"):
+            raise TypeError("it is sparse: call its toarray()")
+        X = np.asarray(X)
+        if X.dtype.kind in "cmMV":
             raise TypeError(f"its type is {X.dtype}")
-        numbers = np.require(X, np.float64, ["C", "A", "E"])
+        if X.dtype.kind == "O":
+            X = np.where(pd.isna(X), np.nan, X)
+        numbers = np.require(X, np.float64, ["C", "A"])
     except (TypeError, ValueError) as error:
-        raise RulecutError(
+        raise _NotNumbers(
             f"An array must hold numbers only; pass other data as a DataFrame ({error})."
         ) from error
     if numbers.ndim not in (1, 2):

@@ -75,7 +75,10 @@ class _Reader:
             if str(value) not in order:
                 return False
             return SIGNS[sign](order.index(str(value)), order.index(self.word(bound)))
-        return SIGNS[sign](value, (pd.Timestamp if isinstance(value, pd.Timestamp) else float)(bound))
+        if isinstance(value, pd.Timestamp):
+            zone = "UTC" if bound.endswith(" UTC") else None
+            return SIGNS[sign](value, pd.Timestamp(bound.removesuffix(" UTC"), tz=zone))
+        return SIGNS[sign](value, float(bound))
 
 
 def by_sqlite(sql, frame):

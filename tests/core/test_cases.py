@@ -4,12 +4,12 @@ import math
 from fractions import Fraction
 from html.parser import HTMLParser
 
+import naive
 import numpy as np
 import pandas as pd
 import pytest
-
-import naive
 from core.reading import assert_agree, by_text
+
 from rulecut import (
     DivClus,
     RulecutError,
@@ -20,6 +20,7 @@ from rulecut import (
     explained_inertia,
     kmeans,
     read_table,
+    type_columns,
     ward,
 )
 
@@ -184,7 +185,9 @@ def test_a_row_with_a_missing_category_meets_its_rule(fit, gap):
 def test_a_new_level_follows_a_stated_branch_and_is_flagged(fit):
     model = fit({"c": list("aaabbc")}, 3)
     new = pd.DataFrame({"c": ["a", "z"]})
-    with pytest.warns(RulecutNotice, match="'c' has levels unseen in training, in 1 of 2 rows: 'z'"):
+    with pytest.warns(
+        RulecutNotice, match="'c' has levels unseen in training, in 1 of 2 rows: 'z'"
+    ):
         labels = model.predict(new)
     assert model.tree_.rules(sizes=False, complete=True)[labels[1]].endswith("or new")
     assert model.tree_.flags(new).tolist() == ["", "unseen level in c"]
@@ -239,7 +242,7 @@ def test_questions_on_one_column_merge(fit):
     assert sorted(rules(fit({"x": [0, 0, 4, 4, 8, 8]}, 3))) == ["2 < x ≤ 6", "x > 6", "x ≤ 2"]
     assert sorted(rules(fit({"c": list("aaabbc")}, 3))) == ["c = a", "c = b", "c = c"]
     order = pd.Categorical(list("abcdef"), ordered=True)
-    frame = pd.DataFrame({"o": order, "x": [0, 0, 5, 5, 10, 10]})
+    frame = type_columns(pd.DataFrame({"o": order, "x": [0, 0, 5, 5, 10, 10]}), inertia_only=["x"])
     assert sorted(rules(fit(frame, 3))) == ["c ≤ o ≤ d", "o ≤ b", "o ≥ e"]
 
 

@@ -2,17 +2,18 @@
 
 import pickle
 
+import naive
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-import naive
 from rulecut import DivClus, RulecutError, RuleSearch, explained_inertia, type_columns
 from rulecut.errors import MAX_CLUSTERS, MAX_COLUMNS, MAX_LEVELS, MAX_TOTAL_LEVELS
 
@@ -46,6 +47,17 @@ def test_in_a_pipeline(model, frame):
     pipeline = make_pipeline(scaler, clone(model)).set_output(transform="pandas")
     labels = pipeline.fit_predict(frame)
     assert labels.tolist() == pipeline.predict(frame).tolist() == model.fit_predict(frame).tolist()
+
+
+def test_in_a_grid_search(model, frame):
+    halves = [(np.arange(50), np.arange(50, 100))]
+    grid = GridSearchCV(model, {"n_clusters": [1, 3]}, cv=halves, error_score="raise").fit(frame)
+    labels = model.set_params(n_clusters=3).fit(frame[:50]).predict(frame[50:])
+    expected = naive.explained(naive.embed(frame[50:]), labels)
+    assert grid.cv_results_["mean_test_score"] == pytest.approx([0, expected])
+    assert grid.best_estimator_.score(frame) == pytest.approx(
+        grid.best_estimator_.explained_inertia_
+    )
 
 
 def test_clone_and_pickle(model, frame):
@@ -139,7 +151,9 @@ def test_roles(model, frame, name, role, in_inertia, in_rules):
     # Only the column with the role parts the rows as u and v do together.
     frame["c"] = np.where(frame["x"] > 0, "a", "b")
     noise = np.random.default_rng(1).normal(size=(2, 100))
-    frame = frame[[name]].assign(**dict(zip("uv", 2 * (frame["x"] > 0).values + noise, strict=True)))
+    frame = frame[[name]].assign(
+        **dict(zip("uv", 2 * (frame["x"] > 0).values + noise, strict=True))
+    )
     typed = type_columns(frame, **{role: [name]})
     model.set_params(n_clusters=2).fit(typed)
     assert (name in asked(model)) == in_rules
@@ -152,16 +166,6 @@ def test_a_constant_column_counts_once_it_is_given_values(model, frame):
     typed = type_columns(frame.assign(x=0))
     typed["x"] = frame["x"].to_numpy()
     assert model.fit_predict(typed).tolist() == model.fit_predict(frame).tolist()
-
-
-def test_numbers_held_as_text_get_a_notice(model, frame):
-    frame["x"] = frame["x"].round(1).astype(str).mask(frame.index < 2, "?")
-    assert "'x' holds numbers as text" in model.fit(frame).notices_[0]
-
-
-def test_masked_values_are_missing(model):
-    X = np.ma.masked_equal([[0.0], [1], [-999], [8], [9]], -999)
-    assert model.fit(X).tree_ == clone(model).fit(X.filled(np.nan)).tree_
 
 
 def levels(columns, count):

@@ -1,12 +1,12 @@
 """The embedding and its scores, against the dense oracle."""
 
+import naive
 import numpy as np
 import pandas as pd
 import pytest
+from core.samples import mixed_table
 from scipy.spatial.distance import pdist
 
-import naive
-from core.samples import mixed_table
 from rulecut import DivClus, RulecutError, ceiling, explained_inertia
 from rulecut.space import as_space
 

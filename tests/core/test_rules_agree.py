@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from core.reading import assert_agree, by_duckdb, by_sqlite, by_text
 from core.samples import mixed_table, new_rows
+from sklearn.base import clone
+
 from rulecut import DivClus, RuleSearch, read_table, type_columns
 
 MODELS = [DivClus(7), RuleSearch(5, effort=0.01)]
@@ -58,6 +59,8 @@ def test_on_a_file_with_spellings_marks_and_bins(model, seed, saved):
         bins={"age": [26, 32, 39], "hour": [6, 12, 18]},
         missing={"code": [-9], "income": [-999], "age": [-1], "until": ["9999-12-31"]},
     )
+    # Enough clusters that the second column cannot supply every question.
+    model = clone(model).set_params(n_clusters=8)
     tree = model.fit(frame.iloc[:, [seed, (seed + 1) % 7]]).tree_
     assert frame.columns[seed] in [column.name for column in tree.columns]
     levels = {"colour": ["red", "blue"], "size": order, "code": [1, 2, 5]}
@@ -66,6 +69,14 @@ def test_on_a_file_with_spellings_marks_and_bins(model, seed, saved):
     extra = {"colour": ["green", None], "size": ["XS", "M", "XXL"], "code": [7], "age": [30, 32]}
     raw, clean = survey(rng, 200, extra | {"hour": [None], "income": [None, 15.0]})
     assert_agree(tree, raw, levels, clean)
+
+
+def test_a_date_that_marks_a_gap_is_one_in_sqlite_with_or_without_its_time():
+    days = pd.DataFrame({"d": ["2020-01-01", "2020-01-02", "2024-01-01", "9999-12-31"]})
+    model = DivClus(2).fit(type_columns(days, missing={"d": ["9999-12-31"]}))
+    assert model.labels_.tolist() == [0, 0, 1, 0]
+    for stored in (days, days + " 00:00:00"):
+        assert by_sqlite(model.tree_.to_sql(), stored) == [0, 0, 1, 0]
 
 
 def test_a_mark_that_the_user_turned_into_a_level_is_a_level(saved):
@@ -80,7 +91,9 @@ def test_a_column_of_text_and_numbers_is_text_in_sql():
     model = DivClus(3).fit(pd.DataFrame({"c": [1, 2, "3+", "1"] * 3}))
     assert "mixes text" in model.notices_[0]
     text = pd.DataFrame({"c": ["1", "2", "3+", "1"] * 3})
-    assert assert_agree(model.tree_, text, {"c": ["1", "2", "3+"]}).tolist() == model.labels_.tolist()
+    assert (
+        assert_agree(model.tree_, text, {"c": ["1", "2", "3+"]}).tolist() == model.labels_.tolist()
+    )
 
 
 def test_a_float32_on_a_threshold_passes_in_either_precision():
@@ -93,7 +106,9 @@ def test_a_float32_on_a_threshold_passes_in_either_precision():
 
 
 def test_times_with_a_zone_are_printed_with_theirs():
-    frame = pd.DataFrame({"t": pd.to_datetime(["2024-01-01 08:00+09:00", "2024-01-01 12:00+09:00"])})
+    frame = pd.DataFrame(
+        {"t": pd.to_datetime(["2024-01-01 08:00+09:00", "2024-01-01 12:00+09:00"])}
+    )
     assert DivClus(2).fit(frame).tree_.rules(sizes=False) == [
         "t < 2024-01-01 UTC",
         "t ≥ 2024-01-01 UTC",

@@ -10,12 +10,12 @@ from rulecut import DivClus, RulecutError, type_columns
 @pytest.fixture(scope="module")
 def tree():
     frame = pd.DataFrame({"x": [1, 2, 8, 9, 8, 9], "c": list("aaaabb"), "same": 0})
-    return DivClus(3).fit(frame).tree_
+    return DivClus(3, scale=False).fit(frame).tree_
 
 
 def test_it_prints_as_its_rules(tree):
     assert repr(tree).splitlines() == [
-        "3 clusters that explain 98.9% of the inertia",
+        "3 clusters that explain 97.9% of the inertia",
         "  0: x ≤ 5 [2 rows]",
         "  1: x > 5 and c = a [2 rows]",
         "  2: x > 5 and c = b [2 rows]",
@@ -30,7 +30,7 @@ def test_a_notebook_gets_a_row_per_cluster(tree):
     html = tree._repr_html_()
     assert html.count("<tr>") == 4
     assert "x &gt; 5 and c = b" in html
-    assert "98.9%" in html
+    assert "97.9%" in html
 
 
 def test_a_cut_is_the_tree_that_fewer_clusters_would_give():
@@ -51,7 +51,9 @@ def test_columns_are_matched_by_name(tree):
     assert tree.predict(new[:0]).tolist() == []
 
 
-@pytest.mark.parametrize("dtype", ["Int64", "float32", "object", "str", "category", "int8[pyarrow]"])
+@pytest.mark.parametrize(
+    "dtype", ["Int64", "float32", "object", "str", "category", "int8[pyarrow]"]
+)
 def test_numbers_may_come_in_any_type(tree, dtype):
     x = pd.Series([0, 7, None], dtype="Int64").astype(dtype)
     new = pd.DataFrame({"x": x, "c": "a"})
@@ -92,7 +94,8 @@ def test_a_column_named_like_a_number_is_quoted():
 
 def test_a_new_ordinal_level_counts_as_known():
     grades = pd.Categorical(["a", "b", "a", "b", None], ordered=True)
-    tree = DivClus(2).fit(pd.DataFrame({"g": grades, "x": [0, 0, 0, 0, 1]})).tree_
+    frame = pd.DataFrame({"g": grades, "x": [0, 0, 0, 0, 1]})
+    tree = DivClus(2).fit(type_columns(frame, inertia_only=["x"])).tree_
     assert tree.rules(sizes=False) == ["g is known", "g is missing"]
     assert tree.predict(pd.DataFrame({"g": ["z", None]})).tolist() == [0, 1]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-
 from core.samples import mixed_table, new_rows
+
 from rulecut import DivClus, RulecutError, RuleSearch, load_tree, store, type_columns
 from rulecut.tree.storage import load_trees, save_trees
 

@@ -219,6 +219,35 @@ def test_sheet_option(workbook, sheet, message):
         read_table(workbook, sheet=sheet)
 
 
+def test_a_cover_sheet_is_passed_over_or_named(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    book.active.title = "Cover"
+    book.active.append(["Exported on Monday"])
+    sheet = book.create_sheet("Data")
+    for row in (["x"], [1], [5]):
+        sheet.append(row)
+    book.save(path)
+    frame = read_table(path)
+    assert frame["x"].tolist() == [1, 5]
+    assert "Sheet 'Data' is read. Pass --sheet for 'Cover'" in notices(frame)
+    book["Cover"].append(["Confidential"])
+    book.save(path)
+    with pytest.raises(RulecutError, match="not on sheet 'Cover', pass --sheet"):
+        read_table(path)
+
+
+def test_the_habits_of_pandas_get_a_pointer(saved):
+    with pytest.raises(RulecutError, match="Did you mean 'separator'"):
+        read_table(saved("x\n1\n2\n"), sep=";")
+    with pytest.raises(RulecutError, match="use type_columns"):
+        read_table(pd.DataFrame({"x": [1, 2]}))
+
+
+def test_day_numbers_with_a_time_of_day_get_a_hint(saved):
+    frame = read_table(saved("seen\n" + "".join(f"4533{i}.51\n" for i in range(6))))
+    assert "--kind seen=date" in notices(frame)
+
+
 def test_parquet_keeps_types_and_index(tmp_path):
     original = pd.DataFrame(
         {

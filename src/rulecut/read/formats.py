@@ -53,6 +53,11 @@ def load_grid(
 
 @contextmanager
 def naming(path: StrPath) -> Iterator[None]:
+    if not isinstance(path, str | os.PathLike):
+        raise RulecutError(
+            f"Expected the path of a file, not a {type(path).__name__}. For a table in memory, "
+            "use type_columns."
+        )
     try:
         yield
     except RulecutError as error:

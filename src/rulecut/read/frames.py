@@ -11,6 +11,7 @@ from rulecut.errors import RulecutError
 from rulecut.read.grid import Grid, check_unique, check_width
 from rulecut.read.options import FileOptions, match_name, name_key
 from rulecut.read.spelling import counted
+from rulecut.series import keep_integers, plain
 
 
 def frame_grid(frame: pd.DataFrame, wanted: Collection[str] | None = None) -> Grid:
@@ -36,7 +37,7 @@ def frame_grid(frame: pd.DataFrame, wanted: Collection[str] | None = None) -> Gr
     if not data:
         raise RulecutError("The table has no columns.")
     return Grid(
-        {name: _plain(column) for name, column in data.items()}, len(frame), row_names=row_names
+        {name: plain(column) for name, column in data.items()}, len(frame), row_names=row_names
     )
 
 
@@ -59,7 +60,7 @@ def read_parquet(
             table = file.read(
                 needed if complete else None, use_threads=False, use_pandas_metadata=True
             )
-            frame = table.to_pandas(types_mapper=_keep_integers, use_threads=False)
+            frame = table.to_pandas(types_mapper=keep_integers, use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise RulecutError(f"The Parquet file is damaged or cut short ({error}).") from None
     names = options.names
@@ -73,16 +74,3 @@ def read_parquet(
     grid = frame_grid(frame, wanted)
     grid.source = {"format": "parquet", "header": True}
     return grid
-
-
-def _keep_integers(kind: pa.DataType) -> pd.Int64Dtype | None:
-    """A gap must not turn long ids into rounded floats."""
-    return pd.Int64Dtype() if pa.types.is_signed_integer(kind) else None
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.SparseDtype):
-        return column.sparse.to_dense()
-    if isinstance(column.dtype, pd.ArrowDtype):
-        return pa.array(column).to_pandas(types_mapper=_keep_integers)
-    return column

@@ -48,8 +48,6 @@ def day_number_notices(name: str, numbers: np.ndarray) -> list[str]:
     low, high = (10_000, 60_000) if named else (40_000, 50_000)
     if len(present) < 5 or present.min() < low or present.max() > high:
         return []
-    if not named and (present % 1).any():
-        return []
     return [
         f"{name!r} is read as numbers. If they are a spreadsheet's day numbers, pass "
         f"{flag('--kind', name, 'date')}."

@@ -97,11 +97,22 @@ class Request:
     is_index: bool = False
 
 
+_PANDAS_NAMES = {
+    "sep": "separator",
+    "delimiter": "separator",
+    "na_values": "missing",
+    "index_col": "id",
+    "usecols": "use",
+    "dtype": "kinds",
+}
+
+
 def refuse_unknown(given: Iterable[str], *groups: type) -> None:
     known = [field.name for group in groups for field in fields(group)]
     for name in given:
         if name not in known:
-            raise RulecutError(f"There is no option {name!r}. {choices(name, known)}")
+            advice = choices(_PANDAS_NAMES.get(name, name), known)
+            raise RulecutError(f"There is no option {name!r}. {advice}")
 
 
 def match_name(name: object, names: Sequence[str]) -> str | None:

@@ -67,7 +67,7 @@ def type_grid(grid: Grid, options: ColumnOptions, conventions: Conventions) -> p
     id_name = None if options.id is False else _choose_id(typed, requests)
     notices = [*grid.notices, *_notices(typed, requests, id_name)]
     columns = [_explained(item.column, requests[name], id_name) for name, item in typed.items()]
-    _check_usable(columns, grid.rows)
+    _check_usable(columns, grid)
     index = (
         pd.RangeIndex(grid.rows, name="row")
         if id_name is None
@@ -250,7 +250,7 @@ def _explained(column: Column, request: Request, id_name: str | None) -> Column:
     return replace(column, reason=reason)
 
 
-def _check_usable(columns: list[Column], rows: int) -> None:
+def _check_usable(columns: list[Column], grid: Grid) -> None:
     in_inertia = any(column.in_inertia for column in columns)
     in_rules = any(column.in_rules for column in columns)
     if in_inertia and in_rules:
@@ -258,8 +258,10 @@ def _check_usable(columns: list[Column], rows: int) -> None:
     purpose = "for rules" if in_inertia else "for the inertia" if in_rules else "to form clusters"
     reasons = ", ".join(f"{column.name!r} ({column.reason})" for column in columns[:8])
     rest = f" and {len(columns) - 8:,} more" if len(columns) > 8 else ""
-    advice = "The table has only one row." if rows == 1 else "Set a column's kind with --kind."
-    if len(columns) == 1 and rows > 1:
+    advice = "The table has only one row." if grid.rows == 1 else "Set a column's kind with --kind."
+    if sheet := grid.source.get("sheet"):
+        advice += f" If the table is not on sheet {sheet!r}, pass --sheet."
+    elif len(columns) == 1 and grid.rows > 1:
         advice += " If the file has more columns, pass --separator."
     raise RulecutError(f"No usable column {purpose}: {reasons}{rest}. {advice}")
 

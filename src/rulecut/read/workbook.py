@@ -63,11 +63,16 @@ def _read_sheet(
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     else:
         names = [_find_sheet(asked, [sheet.name for sheet in sheets])]
-    for position, name in enumerate(names):
-        sheet = book.get_sheet_by_name(name)
-        if sheet.start is not None:
-            rows = sheet.to_python()
-            return name, [[""] * len(rows[0])] * sheet.start[0] + rows, names[position + 1 :]
+    for least in (2, 1):  # A sheet of one row is a cover, if another sheet holds more.
+        others = list(names)
+        for name in names:
+            sheet = book.get_sheet_by_name(name)
+            if sheet.start is None:
+                others.remove(name)
+            elif sheet.height >= least:
+                others.remove(name)
+                rows = sheet.to_python()
+                return name, [[""] * len(rows[0])] * sheet.start[0] + rows, others
     raise RulecutError("The workbook is empty." if asked is None else f"Sheet {asked!r} is empty.")
 
 

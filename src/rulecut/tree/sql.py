@@ -22,7 +22,9 @@ def _condition_sql(condition: Condition) -> str:
     name = '"' + column.name.replace('"', '""') + '"'
     if column.edges or not (column.is_categorical and column.has_text_levels):
         for mark in marked_values(column):
-            name = f"NULLIF({name}, {_bound(column, mark)})"
+            # SQLite holds dates as text, in which midnight may or may not be written.
+            for literal in dict.fromkeys([_bound(column, mark), _bound(column, mark, full=True)]):
+                name = f"NULLIF({name}, {literal})"
     if column.edges:
         ways = [_range_sql(run, name) for run in condition.bins()]
     elif column.is_categorical:
@@ -45,13 +47,14 @@ def _range_sql(condition: Condition, name: str) -> str:
     return " AND ".join(bounds) or f"{name} IS NOT NULL"
 
 
-def _bound(column: Column, value: float) -> str:
+def _bound(column: Column, value: float, *, full: bool = False) -> str:
     if column.kind != "date":
         return _number(value, double=bool(column.notation.get("float32")))
     text = moment_text(value)
-    if column.notation.get("timezone"):
-        text += "+00:00" if " " in text else " 00:00:00+00:00"
-    return f"'{text}'"
+    zone = "+00:00" if column.notation.get("timezone") else ""
+    if (full or zone) and " " not in text:
+        text += " 00:00:00"
+    return f"'{text}{zone}'"
 
 
 def _number(value: float, *, double: bool = False) -> str:

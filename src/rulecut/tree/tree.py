@@ -11,8 +11,8 @@ import pandas as pd
 from rulecut.columns import Column
 from rulecut.errors import RulecutError, listing, notify
 from rulecut.files import StrPath
-from rulecut.series import encode
-from rulecut.table import Table, as_matrix, with_text_names
+from rulecut.series import encode, plain
+from rulecut.table import Table, as_matrix, framed, with_text_names
 from rulecut.tree.questions import Condition, Question
 from rulecut.tree.sql import case_sql
 from rulecut.tree.text import rule_text
@@ -117,12 +117,13 @@ class Tree:
 
     def predict(self, X: Any) -> np.ndarray:
         """The label of each row. Columns are matched by name; a notice reports new levels."""
+        X = self._frame(X)
         rows, values = self._read(X)
         for column in self.columns:
             if column.is_categorical:
                 unseen = _unseen(column, values[column.name])
                 if unseen.any():
-                    levels = self._frame(X)[column.name][unseen].unique()
+                    levels = plain(X[column.name])[unseen].unique()
                     notify(
                         f"Column {column.name!r} has levels unseen in training, in "
                         f"{unseen.sum():,} of {rows:,} rows: {listing(map(str, levels))}. "
@@ -157,6 +158,7 @@ class Tree:
         return np.array(labels, np.int32)
 
     def save(self, path: StrPath) -> None:
+        """Write one Parquet file, which `load_tree` reads."""
         from rulecut.tree.storage import save_trees
 
         save_trees(path, {self.n_clusters: self})
@@ -174,8 +176,7 @@ class Tree:
         return labels
 
     def _frame(self, X: Any) -> pd.DataFrame:
-        if isinstance(X, pd.Series):
-            X = X.to_frame()
+        X = framed(X)
         if isinstance(X, pd.DataFrame):
             frame = with_text_names(X)
             unnamed = self.inputs == tuple(f"x{i}" for i in range(frame.shape[1]))
@@ -199,7 +200,9 @@ class Tree:
         return len(frame), values
 
     def _title(self) -> str:
-        count = f"{self.n_clusters} clusters that explain" if self.splits else "1 cluster that explains"
+        count = (
+            f"{self.n_clusters} clusters that explain" if self.splits else "1 cluster that explains"
+        )
         return f"{count} {self.explained_inertia:.1f}% of the inertia"
 
     def __repr__(self) -> str:
