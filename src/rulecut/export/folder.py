@@ -10,17 +10,11 @@ import pyarrow as pa
 
 from rulecut import store
 from rulecut.columns import Column
-from rulecut.tree.storage import load_trees
+from rulecut.methods import METHODS, TREE_METHODS
+from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
 
-METHODS = {
-    "divclus": "DIVCLUS-T",
-    "search": "Tree search",
-    "ward": "Ward",
-    "ward_kmeans": "Ward + k-means",
-    "kmeans": "k-means",
-}
-TREE_METHODS = ("divclus", "search")
+Record = dict[str, Any]
 
 
 class DatasetFolder:
@@ -36,8 +30,12 @@ class DatasetFolder:
         frame = store.read(self.path / within / f"{kind}.parquet", kind)
         return frame[frame["method"].isin(self.methods)] if "method" in frame else frame
 
-    def details(self, kind: str) -> dict[str, Any]:
-        return store.details(self.path / f"{kind}.parquet", kind)
+    def records(self, kind: str, within: str = "") -> list[Record]:
+        rows = store.read_arrow(self.path / within / f"{kind}.parquet", kind).to_pylist()
+        return [row for row in rows if "method" not in row or row["method"] in self.methods]
+
+    def details(self, kind: str, within: str = "") -> dict[str, Any]:
+        return store.details(self.path / within / f"{kind}.parquet", kind)
 
     @cached_property
     def table(self) -> dict[str, Any]:
@@ -76,10 +74,7 @@ class DatasetFolder:
         return store.details(self._labels_path(method), "labels")
 
     def tree(self, method: str, k: int) -> Tree:
-        """The tree for K, which has fewer clusters if no more exist."""
-        trees = self._trees[method]
-        tree = trees.get(k, trees[max(trees)])
-        return tree.cut(min(k, tree.n_clusters))
+        return tree_for(self._trees[method], k)
 
     @cached_property
     def _trees(self) -> dict[str, dict[int, Tree]]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree
 
@@ -51,3 +53,19 @@ def nest_tree(tree: Tree) -> Node:
         )
         splits.append((split.cluster, split.gain, split.yes_rows, split.no_rows, yes, no))
     return nest(splits, tree.n_rows)
+
+
+def nest_hierarchy(hierarchy: pd.DataFrame, k: int, rows: int) -> Node:
+    """The top of Ward's hierarchy, down to K clusters."""
+    splits = hierarchy.head(k - 1)[["cluster", "gain", "yes_rows", "no_rows"]]
+    return nest([(*split, "", "") for split in splits.itertuples(index=False)], rows)
+
+
+def text_starts(nodes: list[Node]) -> dict[Node, float]:
+    """With a line for each node, the height past every upright that crosses each fork's line."""
+    line = {node: place for place, node in enumerate(nodes)}
+    forks = [node for node in nodes if node.children]
+    return {
+        fork: min(o.gain for o in forks if line[o.children[0]] < line[fork] < line[o.children[1]])
+        for fork in forks
+    }

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from rulecut import store
-from rulecut.export.folder import METHODS, DatasetFolder
+from rulecut.export.folder import DatasetFolder
+from rulecut.methods import METHODS
 from rulecut.read.spelling import counted
 from rulecut.report.axes import axis_titles
 from rulecut.report.panels import dendrogram_panels

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rulecut.export.folder import METHODS, DatasetFolder
+from rulecut.export.folder import DatasetFolder
+from rulecut.methods import METHODS
 from rulecut.read.spelling import counted
-from rulecut.report.branches import Node, nest, nest_tree
+from rulecut.report.branches import Node, nest, nest_hierarchy, nest_tree
 from rulecut.report.plots.dendrogram import Panel
 from rulecut.stored import load_ids
 
@@ -32,8 +33,7 @@ def _tree_panel(folder: DatasetFolder, method: str, leaves: int) -> Panel:
 def _ward_panel(folder: DatasetFolder, leaves: int) -> Panel:
     top = folder.read("hierarchy").head(leaves - 1)
     if not _names_rows(folder, leaves):
-        splits = top[["cluster", "gain", "yes_rows", "no_rows"]].itertuples(index=False)
-        return _panel(folder, "ward", nest([(*s, "", "") for s in splits], folder.table["rows"]))
+        return _panel(folder, "ward", nest_hierarchy(top, leaves, folder.table["rows"]))
 
     # Ward's labels are numbered afresh for each K, so each row is followed from cut to cut.
     labels = np.zeros(folder.table["rows"], int)

@@ -1,18 +1,47 @@
-"""The report: one HTML file that needs nothing else."""
+"""The report: one HTML file that needs nothing else.
 
-from html import escape
+Everything is rendered here, by one set of templates. The page shows each data set's first view
+as plain HTML and carries the others compressed, so its script only swaps views and draws the map.
+"""
+
 from pathlib import Path
 
 from rulecut.export.folder import DatasetFolder
 from rulecut.files import write_text
+from rulecut.report.page.answer import answer
+from rulecut.report.page.explorer import explorer
+from rulecut.report.page.markup import inline_figures, render
+from rulecut.report.page.papers import published, studies
+from rulecut.report.page.partitions import Partitions
+
+_ROOM_FOR_DETAIL = 6_000_000
+"""Data sets that begin past this many characters get only their answer and their scores."""
 
 
 def write_report(results: Path, datasets: list[str], methods: list[str], path: Path) -> None:
-    parts = ['<!doctype html><meta charset="utf-8"><title>rulecut report</title>']
+    """Write the page for these data sets and methods, and for the folder's studies."""
+    articles, answers, size = [], [], 0
     for name in datasets:
         folder = DatasetFolder(results, name, methods)
-        parts.append(f"<h1>{escape(name)}</h1><p>{escape(folder.choice['summary'])}</p>")
-        if folder.tree_methods:
-            parts.append(folder.tree(folder.lead, folder.k)._repr_html_())
-        parts.append(folder.scores.to_html(index=False))
-    write_text(path, "\n".join(parts))
+        partitions = Partitions(folder)
+        answers.append(answer(partitions))
+        detailed = size < _ROOM_FOR_DETAIL
+        articles.append(
+            render(
+                "dataset",
+                **answers[-1],
+                scores=partitions.scores,
+                evidence=folder.records("choice"),
+                explorer=explorer(partitions) if detailed else None,
+                figures=inline_figures(folder.path / "figures") if detailed else {},
+            )
+        )
+        size += len(articles[-1])
+    page = render(
+        "page",
+        articles=articles,
+        answers=answers,
+        published=published(results, datasets, methods),
+        studies=studies(results / "partitions"),
+    )
+    write_text(path, page)

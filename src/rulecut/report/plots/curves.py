@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rulecut.export.folder import METHODS
+from rulecut.methods import METHODS
 from rulecut.report.palette import MUTED
 from rulecut.report.plots.canvas import chart, legend, series
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rulecut.read.spelling import counted
-from rulecut.report.branches import Node
+from rulecut.report.branches import Node, text_starts
 from rulecut.report.palette import COLOURS, INK, MUTED
 from rulecut.report.wording import shortened, width
 
@@ -63,7 +63,7 @@ def dendrograms(panels: list[Panel]) -> Figure:
 
 
 def _text_room(panel: Panel, per_point: float) -> float:
-    starts = _text_starts(panel)
+    starts = text_starts(panel.nodes)
     ends = [_LETTER * (width(panel.leaf_text(n)) + 4) for n in panel.nodes if not n.children]
     ends += [
         _LETTER * width(_answer(child)) - start / per_point
@@ -71,16 +71,6 @@ def _text_room(panel: Panel, per_point: float) -> float:
         for child in fork.children
     ]
     return max(ends) + _PAD
-
-
-def _text_starts(panel: Panel) -> dict[Node, float]:
-    """The height at which each fork's text starts: past every upright that crosses its line."""
-    line = {node: place for place, node in enumerate(panel.nodes)}
-    forks = [node for node in panel.nodes if node.children]
-    return {
-        fork: min(o.gain for o in forks if line[o.children[0]] < line[fork] < line[o.children[1]])
-        for fork in forks
-    }
 
 
 def _answer(node: Node) -> str:
@@ -95,7 +85,7 @@ def _draw(axes: Axes, panel: Panel, per_point: float) -> None:
 
     pad = _PAD * per_point
     strokes, leaders = [], []
-    for fork, start in _text_starts(panel).items():
+    for fork, start in text_starts(panel.nodes).items():
         yes, no = fork.children
         strokes.append(
             [(yes.gain, y[yes]), (fork.gain, y[yes]), (fork.gain, y[no]), (no.gain, y[no])]

@@ -1,0 +1,81 @@
+"""What the page opens with: the suggested clusters, their price, and every warning."""
+
+from typing import Any
+
+from rulecut.export.folder import DatasetFolder
+from rulecut.methods import METHODS
+from rulecut.read.report import column_report
+from rulecut.read.spelling import counted
+from rulecut.report.page.partitions import Partitions
+from rulecut.report.wording import joined
+
+_ROLES = {
+    "active": "forms the clusters",
+    "inertia_only": "forms the clusters, not in rules",
+    "rules_only": "in rules only",
+    "describe": "describes only",
+    "class": "known class",
+    "weight": "weights the rows",
+    "ignore": "left out",
+}
+
+
+def answer(partitions: Partitions) -> dict[str, Any]:
+    folder = partitions.folder
+    columns = column_report(folder.columns)
+    return {
+        "name": folder.name,
+        "table": {key: folder.table[key] for key in ("file", "rows")},
+        "methods": folder.methods,
+        "ks": folder.ks,
+        "k": folder.k,
+        "lead": folder.lead,
+        "choice": folder.choice,
+        "verdict": _verdict(folder.choice),
+        "clusters": partitions.clusters(folder.lead, folder.k),
+        "at_k": {method: partitions.scores[method, folder.k] for method in folder.methods},
+        "comparisons": _comparisons(partitions),
+        "warnings": _warnings(folder),
+        "columns": columns.assign(use=columns["role"].map(_ROLES)).to_dict("records"),
+        "forming": sum(column.in_inertia for column in folder.columns),
+        "weighted": any(column.role == "weight" for column in folder.columns),
+    }
+
+
+def _verdict(choice: dict[str, Any]) -> str:
+    if choice["k"] is None:
+        return "Too few rows to suggest a number of clusters"
+    if not choice["has_structure"]:
+        return "No cluster structure found"
+    return f"Suggested: {counted(choice['k'], 'cluster')}"
+
+
+def _comparisons(partitions: Partitions) -> list[str]:
+    """How the leading method fares against each other one that has no rules."""
+    folder, phrases = partitions.folder, []
+    own = partitions.scores[folder.lead, folder.k]["explained_inertia"]
+    for method in folder.methods:
+        if method != folder.lead and method not in folder.tree_methods:
+            other = partitions.scores[method, folder.k]
+            name = METHODS[method] + (" (approximate)" if other["approximate"] else "")
+            lead = round(own, 1) - round(other["explained_inertia"], 1)
+            difference = f"{abs(lead):.1f} points {'more' if lead > 0 else 'less'} than"
+            phrases.append(f"{difference if lead else 'as much as'} {name}")
+    return phrases
+
+
+def _warnings(folder: DatasetFolder) -> dict[str, list[str]]:
+    """The notices of every stage, once each, under two headings."""
+    by_text: dict[str, list[str]] = {}
+    for method in folder.methods:
+        for text in folder.label_details(method)["notices"]:
+            by_text.setdefault(text, []).append(METHODS[method])
+    computing = [f"{joined(names)}: {text}" for text, names in by_text.items()]
+    for kind in ("choice", "questions", "moves"):
+        computing += folder.details(kind)["notices"]
+    computing += folder.details("clusters", "profiles")["notices"]
+    reading = dict.fromkeys([*folder.table["notices"], *folder.details("space")["notices"]])
+    return {
+        "About the input": list(reading),
+        "About the computation": [text for text in dict.fromkeys(computing) if text not in reading],
+    }
