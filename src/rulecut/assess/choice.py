@@ -7,9 +7,14 @@ import numpy as np
 import pandas as pd
 
 from rulecut.assess.evidence import MAX_ROWS, MIN_ROWS, structure
+from rulecut.assess.valleys import CLEAR
+from rulecut.partitions.arguments import whole_number
 from rulecut.space import as_space
 
-__all__ = ["Choice", "choose_k", "structure", "suggest_k"]
+_STABLE = 0.75  # Hennig's (2008) bar for a stable cluster.
+_SHARP_DROP = 3.0
+_SMALL_GAIN = 0.5  # Gains of about this many points are within the noise.
+_FEW_ROWS = 100
 
 
 class Choice(NamedTuple):
@@ -28,7 +33,8 @@ class Choice(NamedTuple):
     - ``gap``, ``gap_error``: ``held_out`` less ``reference``, and its standard error.
     - ``gain``: the rise in ``held_out`` from K − 1.
     - ``valley``: how surely the rows thin out at the weakest border between two clusters, in
-      standard errors. NaN where there is no border.
+      standard errors. NaN at K = 1, past K = 32, and where clusters are too small to judge.
+    - ``deepest_valley``: the same for the best valley that runs right through the table.
     - ``groups``: how many groups remain when clusters with no valley between them are joined.
     - ``stability``: the clusters' mean Jaccard coefficient in bootstrap refits of the rule tree.
       NaN without refits.
@@ -45,26 +51,111 @@ def choose_k(
     sample_weight: Any = None,
     scale: bool = True,
 ) -> Choice:
-    """Suggest one of ``ks``, from `structure` and from bootstrap refits of DIVCLUS-T."""
-    from rulecut.assess.stability import stability
+    """Suggest one of ``ks``, and say whether the table has cluster structure at all.
 
+    K-means is fitted on half of the rows, at most ``max_rows`` in all, and judged on the rest
+    against references without clusters. ``replicates`` bootstrap refits of DIVCLUS-T give the
+    stability.
+
+    >>> rng = np.random.default_rng(0)
+    >>> choose_k(rng.normal(size=(150, 2)) + 9 * rng.integers(3, size=(150, 1)), range(2, 9)).k
+    3
+    >>> choose_k(rng.normal(size=(150, 2)), range(2, 9)).has_structure
+    False
+    """
+    from rulecut.assess.stability import stability  # The workflow's job has no trees to grow.
+
+    whole_number(replicates, "replicates")
     space = as_space(X, sample_weight, scale=scale)
     evidence = structure(space, ks, random_state=random_state, max_rows=max_rows)
-    if evidence.empty or not replicates:
-        return suggest_k(evidence)
     asked = evidence["k"][evidence["asked"]].tolist()
+    if not asked or not replicates:
+        return suggest_k(evidence)
     refits = stability(space, asked, replicates=replicates, random_state=random_state)
     return suggest_k(evidence, stability=refits.clusters)
 
 
 def suggest_k(evidence: pd.DataFrame, *, stability: pd.DataFrame | None = None) -> Choice:
+    """Decide from the frame of `structure`, and from the stability of a rule tree's clusters."""
     means = {} if stability is None else stability.groupby("k")["jaccard"].mean()
     evidence = evidence.assign(stability=evidence["k"].map(means).astype(float))
     shown = evidence[evidence["asked"]].drop(columns=["asked", "rows"]).reset_index(drop=True)
+    if evidence.empty:
+        summary = f"The table is too small to suggest K: that takes {MIN_ROWS} rows."
+        return Choice(None, None, summary, shown)
     if shown.empty:
-        return Choice(None, None, f"Suggesting K takes at least {MIN_ROWS} rows.", shown)
-    groups = int(evidence["groups"].max())
-    k = int(shown["k"][np.abs(shown["k"] - groups).argmin()])
+        summary = f"The table is too small to judge more than {len(evidence)} clusters."
+        return Choice(None, None, summary, shown)
+
+    evidence = evidence.set_index("k").assign(drop=_drops(evidence["gain"].to_numpy()))
+    asked, groups = evidence[evidence["asked"]], _groups(evidence)
     if groups > 1:
-        return Choice(k, True, f"Held-out rows fall into {groups} separate groups.", shown)
-    return Choice(k, False, "The table shows no cluster structure.", shown)
+        k = int(min(asked.index, key=lambda k: abs(k - groups)))
+        sentences = _about_groups(evidence, groups, k)
+    else:
+        stable = asked[asked["stability"] >= _STABLE]
+        k = 1 if 1 in asked.index else int((stable if len(stable) else asked)["drop"].idxmax())
+        sentences = _about_none(evidence, k, among_stable=0 < len(stable) < len(asked))
+    if k > 1 and not np.isnan(jaccard := evidence.at[k, "stability"]):
+        verdict = "come back" if jaccard >= _STABLE else "do not come back reliably"
+        sentences.append(
+            f"The rule tree's {k} clusters {verdict} when the rows are resampled "
+            f"(mean Jaccard {jaccard:.2f})."
+        )
+    return Choice(k, groups > 1, " ".join(sentences), shown)
+
+
+def _drops(gains: np.ndarray) -> np.ndarray:
+    """How many times each gain is the largest of the later ones; 0 where that is undefined."""
+    gains = np.maximum(gains, 0) + _SMALL_GAIN
+    later = np.maximum.accumulate(gains[::-1])[::-1]
+    return np.concatenate([[0], gains[1:-1] / later[2:], [0]])
+
+
+def _groups(evidence: pd.DataFrame) -> int:
+    """How many groups the evidence shows, 1 if there is no structure."""
+    ahead = evidence["gap"] > 2 * evidence["gap_error"]
+    groups = evidence["groups"]
+    if not ((evidence["deepest_valley"] >= CLEAR).any() or (ahead & (groups > 1)).any()):
+        return 1
+    count = int(groups.max())
+    # Two groups that overlap leave little valley, but the gains still end after parting them.
+    overlapping = (
+        (evidence.index > count)
+        & (evidence["drop"] >= _SHARP_DROP)
+        & (evidence["valley"] > -CLEAR)
+        & (evidence["gap"] - evidence["gap"][count] > evidence["gap_error"])
+        & ahead
+    )
+    return int(evidence["drop"][overlapping].idxmax()) if overlapping.any() else count
+
+
+def _about_groups(evidence: pd.DataFrame, groups: int, k: int) -> list[str]:
+    separate = evidence["groups"].max() == groups
+    at = evidence.loc[k]
+    sentences = [
+        f"The rows fall into {groups} separate groups."
+        if separate
+        else f"The rows fall into {groups} groups, of which some overlap."
+    ]
+    if k != groups:
+        sentences.append(f"Of the numbers of clusters asked for, {k} is the nearest.")
+    if k > 1:
+        sentences.append(
+            f"In held-out rows, {k} clusters explain {at['held_out']:.0f}% of the inertia, against "
+            f"{max(0, at['reference']):.0f}% in tables without clusters."
+        )
+    return sentences
+
+
+def _about_none(evidence: pd.DataFrame, k: int, *, among_stable: bool) -> list[str]:
+    sentences = ["The table shows no cluster structure: the rows do not fall into separate groups."]
+    if (rows := evidence["rows"].iloc[0]) < _FEW_ROWS:
+        sentences.append(f"With only {rows} rows, groups would have to be far apart to show.")
+    if k > 1 and evidence["asked"].sum() > 1:
+        among = "of the stable choices, " if among_stable else ""
+        sentences.append(
+            f"Clusters can still serve as segments. {k} is a convenient number: {among}it is the "
+            "one after which the gain from another cluster drops most."
+        )
+    return sentences

@@ -1,6 +1,5 @@
 """K-means fitted on half of the rows and scored on the rest, for a table and for references."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +13,8 @@ _FEW_VALUES = 12
 _ROUNDS = 30
 
 
-def halves(points: Points, rng: np.random.Generator) -> list[np.ndarray]:
-    return np.array_split(rng.permutation(len(points)), 2)
+def halves(points: Points, rng: np.random.Generator) -> list[Points]:
+    return [points.take(rows) for rows in np.array_split(rng.permutation(len(points)), 2)]
 
 
 def fits(train: Points, top: int, seed: int) -> dict[int, Fit]:
@@ -38,13 +37,13 @@ def fits(train: Points, top: int, seed: int) -> dict[int, Fit]:
     return {k: found[k] for k in range(1, top + 1)}
 
 
-def scored(test: Points, found: dict[int, Fit]) -> Iterator[tuple[np.ndarray, float]]:
-    """For each K, the held-out rows' clusters and the percentage of their inertia explained."""
-    total = np.sum(test.weights * test.distances(np.zeros(len(test)), found[1].means))
-    for fit in found.values():
-        labels = lloyd(test, fit.means, 0).labels
-        within = np.sum(test.weights * test.distances(labels, fit.means))
-        yield labels, 100 * (1 - within / total) if total > 1e-20 else 0.0
+def explained(test: Points, found: dict[int, Fit]) -> list[float]:
+    """For each K, the percentage of the held-out rows' inertia that the fitted means explain."""
+    within = [
+        np.sum(test.weights * test.distances(lloyd(test, fit.means, 0).labels, fit.means))
+        for fit in found.values()
+    ]
+    return [100 * (1 - each / within[0]) if within[0] > 0 else 0.0 for each in within]
 
 
 class References:

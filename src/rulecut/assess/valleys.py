@@ -1,29 +1,29 @@
 """Whether held-out rows thin out between two clusters, as they do between real groups.
 
-Cutting a single cloud, of whatever shape, leaves as many rows near the cut as on its thinner
-side. For each pair of clusters, the training rows fix an axis and three windows on it: one
-around each mean and one between them. The held-out rows of the pair are counted in each.
+Cut a cloud with one peak, of whatever shape, and on at least one side the density falls away from
+the cut. On that side, the rows' distances from the cut have a variance of at least a third of
+their squared mean (by Khinchine's theorem), and exactly a third if they are spread evenly. So a
+smaller variance on both sides marks a valley. The training rows fix the axis and the cut for each
+pair of clusters, and the held-out rows are measured.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from rulecut.assess.borders import Borders, redrawn
 from rulecut.points import Points
 
-MIN_ROWS = 4
-"""The held-out rows that a cluster needs for its borders to be judged."""
-_DENSITY = 0.8
-"""A valley's density is tested against this share of the lower peak's."""
-_PEAK_REACH = 1.5
-_MAX_COVARIED = 100
-
-
-class Half(NamedTuple):
-    """Rows with their clusters. The weights sum to the number of rows that they are worth."""
-
-    points: Points
-    labels: np.ndarray
+FAINT = 1.0
+"""The score at which two clusters count as separate groups, if the table has structure at all."""
+CLEAR = 2.0
+"""The score that is enough to show structure."""
+MIN_ROWS = 3
+_MIN_SHARE = 0.01
+_MAX_UNJUDGED = 0.1
+_REACH = 2.2  # Rows past this many times their side's mean distance are outliers.
+_ROW_ERROR = (32 / 15) ** 0.5  # Of the logarithm of that ratio, per evenly spread row.
+_SHAPE_ERROR = 0.1  # A cluster's corners narrow it at the cut, however many rows there are.
 
 
 class Grain(NamedTuple):
@@ -34,105 +34,94 @@ class Grain(NamedTuple):
     offsets: np.ndarray
     """Where each categorical column's levels start among all the levels."""
 
+    @classmethod
+    def of(cls, points: Points, offsets: np.ndarray) -> "Grain":
+        gaps = (np.diff(np.unique(column)) for column in points.z.T)
+        return cls(np.array([np.median(each) if len(each) else 0.0 for each in gaps]), offsets)
 
-def valley_scores(train: Half, test: Half, grain: Grain, rng: np.random.Generator) -> np.ndarray:
-    """For each pair of clusters with enough rows, how sure the valley is, in standard errors.
 
-    The better of two axes counts: the one through the two means, and the discriminant axis of
-    the numbers, which stretched clusters need.
-    """
-    k, p = max(train.labels.max(), test.labels.max()) + 1, train.points.z.shape[1]
-    mass, means = train.points.means(train.labels, k)
-    judged = (np.bincount(test.labels, test.points.weights, k) >= MIN_ROWS) & (mass > 0)
-    axes = [means * train.points.metric]
-    if p and len(train.points.metric) > 1:
-        axes.append(np.zeros_like(means))
-        axes[1][:, :p] = _discriminants(train, means[:, :p], grain.steps)
-    blur = rng.random((len(test.labels), 1)) - 0.5
-    scores = np.max([_scores(train, test, each, grain, blur) for each in axes], axis=0)
+class Valleys(NamedTuple):
+    """Scores are in standard errors, and NaN if there are no two clusters large enough to judge."""
+
+    groups: int = 1
+    """How many remain when clusters without even a faint valley between them are joined."""
+    weakest: float = np.nan
+    deepest: float = np.nan
+    """The score of the best valley that runs right through the table."""
+
+
+def valleys(
+    train: Points, labels: np.ndarray, test: Points, grain: Grain, rng: np.random.Generator
+) -> Valleys:
+    """Judge on ``test`` the borders between the clusters that ``labels`` give ``train``."""
+    borders = redrawn(train, labels, grain.steps)
+    fitted, held = _Half.of(train, borders), _Half.of(test, borders)
+    mass = held.members.sum(axis=1)
+    judged = mass >= max(MIN_ROWS, _MIN_SHARE * mass.sum())
+    if judged.sum() < 2 or mass[~judged].sum() > _MAX_UNJUDGED * mass.sum():
+        return Valleys()
+    sides = _side_scores(fitted, held, _largest_steps(borders.axes, grain), rng)
+    # The two sides pool their evidence, but neither can make up for a lack of it in the other.
+    scores = np.minimum((sides + sides.T) / 2**0.5, 2 * np.minimum(sides, sides.T) + FAINT)
+    scores = scores[np.ix_(judged, judged)]
     np.fill_diagonal(scores, -np.inf)
-    return scores[np.ix_(judged, judged)]
+    for via in range(len(scores)):  # The deepest valley that no path from one to the other avoids.
+        scores = np.minimum(scores, np.maximum(scores[:, [via]], scores[[via]]))
+    between = scores[np.triu_indices(len(scores), 1)]
+    groups = len(np.unique((scores < FAINT).argmax(axis=1)))
+    return Valleys(groups, between.min(), between.max())
 
 
-def group_count(scores: np.ndarray, bar: float) -> int:
-    """How many groups remain when clusters are joined unless their valley reaches ``bar``."""
-    joined = scores < bar
-    for _ in range(len(scores).bit_length()):
-        joined = joined @ joined
-    return max(1, len({row.tobytes() for row in joined}))
+class _Half(NamedTuple):
+    labels: np.ndarray
+    members: np.ndarray
+    """By cluster and row, the row's weight if it belongs there."""
+    places: np.ndarray
+    """By row and cluster, the row's place on the axis from that cluster to its own."""
+
+    @classmethod
+    def of(cls, points: Points, borders: Borders) -> "_Half":
+        scores = borders.scores(points)
+        labels = scores.argmax(axis=1)
+        members = (np.arange(scores.shape[1])[:, None] == labels) * points.weights
+        return cls(labels, members, scores.max(axis=1, keepdims=True) - scores)
 
 
-def _discriminants(train: Half, means: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """The means over the covariance within clusters, shrunk where rows are few."""
-    weights, p = train.points.weights, means.shape[1]
-    residuals = (train.points.z - means[train.labels]) * np.sqrt(weights / weights.sum())[:, None]
-    variances = np.sum(residuals**2, axis=0) + steps**2 / 12
-    variances[variances == 0] = 1
-    if p > _MAX_COVARIED:
-        return means / variances
-    covariance = residuals.T @ residuals * (weights.sum() / (weights.sum() + 2 * p))
-    np.fill_diagonal(covariance, variances)
-    return np.linalg.solve(covariance, means.T).T
-
-
-def _scores(
-    train: Half, test: Half, axes: np.ndarray, grain: Grain, blur: np.ndarray
+def _side_scores(
+    train: _Half, test: _Half, steps: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Arrays here are by a row's own cluster and the other. A transpose is the other's view."""
-    k = len(axes)
+    mass = np.maximum(train.members.sum(axis=1, keepdims=True), 1e-300)
+    centre = train.members @ train.places / mass
+    variance = train.members @ (train.places - centre[train.labels]) ** 2 / mass + steps**2 / 12
+    distance, deviation = np.maximum(centre + centre.T, 1e-100), np.sqrt(variance)
+    # The cut lies as many deviations from either mean, or near the middle if rows are few.
+    deviation += (deviation + deviation.T) * 2 / (mass + 2) + 1e-3 * distance
+    share = deviation / (deviation + deviation.T)
+
     # One column's distinct values always have gaps between them. Blurring by the largest step
     # that any one column takes along the axis leaves only gaps on which columns agree.
-    width = _largest_steps(axes, grain)
-    along = _positions(train, axes)
-    mass = np.maximum(_totals(train, np.ones_like(along), k), 1e-300)
-    centre = _totals(train, along, k) / mass
-    variance = _totals(train, (along - centre[train.labels]) ** 2, k) / mass + width**2 / 12
-    distance = np.maximum(centre + centre.T, 1e-100)
-    deviation = np.maximum(np.sqrt(variance), 1e-3 * distance)
-    reach = distance * deviation / (deviation + deviation.T) / 2
-    peak_reach = np.minimum(reach, _PEAK_REACH * deviation)
-
-    own = test.labels
-    inward = centre[own] - _positions(test, axes) + blur * width[own]
-    peak = _totals(test, np.abs(inward) <= peak_reach[own], k)
-    valley = _totals(test, (inward > reach[own]) & (inward < (distance - reach.T)[own]), k)
-    expected = _DENSITY * distance / 2
-    scores = _binomial_score(valley + valley.T, peak, expected / (expected + 2 * peak_reach))
-    return np.minimum(scores, scores.T)
+    own, blur = test.labels, rng.random((len(test.labels), 1)) - 0.5
+    away = (test.places - centre[own] + blur * steps[own]) / distance[own] + share[own]
+    inside = (away >= 0) & (away <= _REACH * share[own])
+    across = (away < 0) & (-away <= _REACH * share.T[own])
+    away = np.minimum(np.abs(away), _REACH)
+    rows, sums, squares = (
+        test.members @ (inside * values) + (test.members @ (across * values)).T
+        for values in (1.0, away, away**2)
+    )
+    mean, freedom = np.maximum(sums / np.maximum(rows, 1), 1e-9), np.maximum(rows - 1, 1)
+    ratio = np.maximum((squares - sums * mean) / freedom / mean**2, 1e-6)
+    scores = -np.log(3 * ratio) / np.sqrt(_ROW_ERROR**2 / freedom + _SHAPE_ERROR**2)
+    return np.where(rows >= 2, scores, -FAINT)
 
 
 def _largest_steps(axes: np.ndarray, grain: Grain) -> np.ndarray:
-    p, steps = len(grain.steps), np.empty((len(axes), len(axes)))
-    for axis, out in zip(axes, steps, strict=True):
-        slopes = axis - axes
-        out[:] = np.max(np.abs(slopes[:, :p]) * grain.steps, axis=1, initial=0)
-        if len(grain.offsets):
-            low, high = (
-                end.reduceat(slopes[:, p:], grain.offsets, axis=1)
-                for end in (np.minimum, np.maximum)
-            )
-            np.maximum(out, (high - low).max(axis=1), out=out)
-    return steps
-
-
-def _positions(half: Half, axes: np.ndarray) -> np.ndarray:
-    """For each row and cluster, the row's place on the axis from that cluster to its own."""
-    p = half.points.z.shape[1]
-    found, by_level = half.points.z @ axes[:, :p].T, np.ascontiguousarray(axes[:, p:].T)
-    for column in half.points.levels.T if by_level.any() else ():
-        found += by_level.take(column, axis=0)
-    return np.take_along_axis(found, half.labels[:, None], axis=1) - found
-
-
-def _totals(half: Half, values: np.ndarray, k: int) -> np.ndarray:
-    return (np.eye(k)[half.labels].T * half.points.weights) @ values
-
-
-def _binomial_score(hits: np.ndarray, misses: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    """The signed root of the likelihood ratio, positive when hits are fewer than expected."""
-    trials = hits + misses
-    deviance = sum(
-        2 * seen * np.log(np.maximum(seen, 1e-300) / np.maximum(trials * share, 1e-300))
-        for seen, share in ((hits, chance), (misses, 1 - chance))
+    p, slopes = len(grain.steps), axes[:, None] - axes
+    steps = np.max(np.abs(slopes[..., :p]) * grain.steps, axis=2, initial=0)
+    if not len(grain.offsets):
+        return steps
+    low, high = (
+        end.reduceat(slopes[..., p:], grain.offsets, axis=2) for end in (np.minimum, np.maximum)
     )
-    return np.sign(trials * chance - hits) * np.sqrt(np.maximum(deviance, 0))
+    return np.maximum(steps, (high - low).max(axis=2))

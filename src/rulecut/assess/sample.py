@@ -1,0 +1,47 @@
+"""The rows on which the number of clusters is judged."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rulecut.errors import notify
+from rulecut.points import Points
+from rulecut.space import Space
+
+_DONORS = 500
+
+
+def sample_points(space: Space, size: int, rng: np.random.Generator) -> Points:
+    """About ``size`` rows at most, none with a gap. Their weights sum to what they are worth."""
+    weights = space.table.weights
+    counted = np.count_nonzero(weights)
+    chance = np.minimum(1, weights / weights.sum() * size) if counted > size else weights > 0
+    rows = np.flatnonzero(rng.random(len(weights)) < chance)
+    if len(rows) < counted:
+        notify(f"The choice of K rests on a sample of {len(rows):,} of the {counted:,} rows.")
+    weights = weights[rows] / chance[rows]
+    table = replace(space.table.take(rows), weights=weights * weights.sum() / np.sum(weights**2))
+    points, missing = space.points(table), np.isnan(table.numbers[:, space.scale > 0])
+    if not missing.any():
+        return points
+    notify("For the choice of K only, a missing number takes the value of the most similar row.")
+    return replace(points, z=_filled(points, missing, rng))
+
+
+def _filled(points: Points, missing: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Left at the mean, missing numbers would make a cluster of their own, or fill a valley."""
+    z, known = points.z.copy(), (~missing).astype(np.float32)
+    rows = np.flatnonzero(missing.any(axis=1))
+    dense = points.dense(np.zeros(len(points.metric)))
+    dense = (dense / np.abs(dense).max(initial=1e-300)).astype(np.float32)
+    seen = np.hstack([known, np.ones_like(dense[:, z.shape[1] :])])
+    # The mean squared difference over the coordinates that both rows have. Ties fall at random.
+    distances = np.hstack([dense[rows] ** 2, seen[rows], -2 * dense[rows]])
+    distances = distances @ np.hstack([seen, dense**2, dense]).T
+    distances += 0.01 * np.mean(dense**2) * rng.random(distances.shape, np.float32)
+    distances /= np.maximum(seen[rows] @ seen.T, 1e-6)
+    for j in np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)):
+        donors = rng.permutation(np.flatnonzero(known[:, j]))[:_DONORS]
+        needy = np.flatnonzero(missing[rows, j])
+        z[rows[needy], j] = z[donors[distances[np.ix_(needy, donors)].argmin(axis=1)], j]
+    return z
