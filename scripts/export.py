@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rulecut.export import export_dataset
+from rulecut.export.dataset import export_dataset
 from rulecut.flow.job import Job, run
 
 
