@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rulecut.report.wording import shortened
+from rulecut.report.wording import level_text, shortened
 
 
 def axis_titles(details: dict[str, Any]) -> list[str]:
@@ -18,4 +18,4 @@ def axis_titles(details: dict[str, Any]) -> list[str]:
 def axis_ends(details: dict[str, Any]) -> list[list[str]]:
     """What pulls a row each way: left, right, down and up."""
     ends = [*details["ends"]["x"], *details["ends"]["y"]]
-    return [[shortened(name, 60) for name in names[:3]] for names in ends]
+    return [[shortened(level_text(name), 60) for name in names] for names in ends]

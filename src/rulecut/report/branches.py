@@ -1,10 +1,8 @@
 """A list of splits as nested nodes, which is how a tree is drawn."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-
-import pandas as pd
 
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree
@@ -55,10 +53,10 @@ def nest_tree(tree: Tree) -> Node:
     return nest(splits, tree.n_rows)
 
 
-def nest_hierarchy(hierarchy: pd.DataFrame, k: int, rows: int) -> Node:
+def nest_hierarchy(hierarchy: Sequence[Mapping[str, Any]], k: int, rows: int) -> Node:
     """The top of Ward's hierarchy, down to K clusters."""
-    splits = hierarchy.head(k - 1)[["cluster", "gain", "yes_rows", "no_rows"]]
-    return nest([(*split, "", "") for split in splits.itertuples(index=False)], rows)
+    top = hierarchy[: k - 1]
+    return nest([(s["cluster"], s["gain"], s["yes_rows"], s["no_rows"], "", "") for s in top], rows)
 
 
 def text_starts(nodes: list[Node]) -> dict[Node, float]:

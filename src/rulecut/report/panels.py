@@ -31,7 +31,7 @@ def _tree_panel(folder: DatasetFolder, method: str, leaves: int) -> Panel:
 
 
 def _ward_panel(folder: DatasetFolder, leaves: int) -> Panel:
-    top = folder.read("hierarchy").head(leaves - 1)
+    top = folder.records("hierarchy")[: leaves - 1]
     if not _names_rows(folder, leaves):
         return _panel(folder, "ward", nest_hierarchy(top, leaves, folder.table["rows"]))
 
@@ -39,12 +39,12 @@ def _ward_panel(folder: DatasetFolder, leaves: int) -> Panel:
     labels = np.zeros(folder.table["rows"], int)
     followed = []
     cuts = folder.labels("ward", range(2, len(top) + 2)).columns
-    for new, (gain, cut) in enumerate(zip(top["gain"], map(np.array, cuts), strict=True), 1):
+    for new, (split, cut) in enumerate(zip(top, map(np.array, cuts), strict=True), 1):
         first_of_cluster = np.unique(labels, return_index=True)[1]
         parted = cut != cut[first_of_cluster][labels]
         cluster = labels[parted][0]
         labels[parted] = new
-        followed.append((cluster, gain, np.sum(labels == cluster), parted.sum(), "", ""))
+        followed.append((cluster, split["gain"], np.sum(labels == cluster), parted.sum(), "", ""))
     return _panel(folder, "ward", nest(followed, len(labels)), labels)
 
 

@@ -1,7 +1,9 @@
 """Numbers and names as the report writes them."""
 
 import math
+import re
 import unicodedata
+from functools import lru_cache
 
 INDEX_NAMES = {
     "jaccard": "Jaccard",
@@ -33,11 +35,17 @@ def joined(items: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def level_text(text: str) -> str:
+    """``column = level``, without the equals sign before a bin that has a sign of its own."""
+    return re.sub(r" = (?=[≤>] )", " ", text, count=1)
+
+
 def width(text: str) -> int:
     """The room that a text takes, in Latin letters."""
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
 
 
+@lru_cache(maxsize=10_000)
 def shortened(text: str, most: int) -> str:
     """One printable line. A long text loses its middle, since a threshold comes at its end."""
     text = "".join(char if char.isprintable() else " " for char in text)

@@ -51,11 +51,11 @@ def _verdict(choice: dict[str, Any]) -> str:
 
 
 def _comparisons(partitions: Partitions) -> list[str]:
-    """How the leading method fares against each other one that has no rules."""
+    """How the leading method fares against Ward and k-means."""
     folder, phrases = partitions.folder, []
     own = partitions.scores[folder.lead, folder.k]["explained_inertia"]
-    for method in folder.methods:
-        if method != folder.lead and method not in folder.tree_methods:
+    for method in ("ward", "kmeans" if "kmeans" in folder.methods else "ward_kmeans"):
+        if method != folder.lead and method in folder.methods:
             other = partitions.scores[method, folder.k]
             name = METHODS[method] + (" (approximate)" if other["approximate"] else "")
             lead = round(own, 1) - round(other["explained_inertia"], 1)

@@ -46,9 +46,11 @@ class _Views:
         self.points = self.folder.read("axes")
         axes = self.folder.details("axes")
         self.axes = {"titles": axis_titles(axes), "ends": axis_ends(axes), "rows": len(self.points)}
-        self.hierarchy = self.folder.read("hierarchy") if "ward" in self.folder.methods else None
+        self.hierarchy = self.folder.records("hierarchy") if "ward" in self.folder.methods else []
         self.labels = {
-            method: self.folder.labels(method, self.folder.ks).take(self.points["position"].tolist())
+            method: self.folder.labels(method, self.folder.ks).take(
+                self.points["position"].tolist()
+            )
             for method in self.folder.methods
         }
 
@@ -98,8 +100,7 @@ class _Views:
         roots = {}
         if method in self.folder.tree_methods:
             roots[method] = nest_tree(self.folder.tree(method, k))
-        if self.hierarchy is not None:
-            roots["ward"] = nest_hierarchy(self.hierarchy, k, self.folder.table["rows"])
+        roots["ward"] = nest_hierarchy(self.hierarchy, k, self.folder.table["rows"])
         return {name: root for name, root in roots.items() if root.children}
 
     def _gains(self, method: str, k: int) -> dict[str, float]:

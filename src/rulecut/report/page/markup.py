@@ -18,13 +18,13 @@ _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
     counted=counted,
     fixed=wording.fixed,
+    level_text=wording.level_text,
     joined=wording.joined,
     percent=wording.percent,
     shortened=wording.shortened,

@@ -57,7 +57,9 @@ class Partitions:
     def __init__(self, folder: DatasetFolder) -> None:
         self.folder = folder
         self.scores = {(row["method"], row["k"]): row for row in folder.records("scores")}
-        self.pairs = grouped(folder.records("agreement"), "k")
+        compared = {*folder.methods, "class"}
+        pairs = folder.records("agreement")
+        self.pairs = grouped((p for p in pairs if {p["method_a"], p["method_b"]} <= compared), "k")
         self._stability = self.by_partition("stability")
         self._sizes = self.by_partition("clusters", "profiles")
 
@@ -84,7 +86,11 @@ class Partitions:
     def _traits(self) -> defaultdict[Any, list[Record]]:
         traits = self.folder.read("traits", "profiles")
         keys = ["method", "k", "cluster"]
-        telling = traits[traits["test_value"].abs() >= _TELLING].groupby(keys).head(_MOST_TRAITS)
+        # Once a level holds all of a cluster, the lack of the column's other levels is no news.
+        traits = traits.assign(all=(traits["kind"] == "share") & (traits["value"] > 1 - 1e-9))
+        implied = traits.groupby([*keys, "column"])["all"].transform("any") & ~traits["all"]
+        telling = traits[(traits["test_value"].abs() >= _TELLING) & ~implied]
+        telling = telling.groupby([*keys, "column"]).head(2).groupby(keys).head(_MOST_TRAITS)
         return grouped(telling.fillna({"level": ""}).to_dict("records"), *keys)
 
     def _stability_by_label(self, method: str, k: int) -> dict[int, Record]:

@@ -50,7 +50,8 @@ async function update(explorer, { swap }) {
   const view = explorer.querySelector(".view");
   if (swap) {
     // The heading that the reader is at stays in place, though what is above it changes length.
-    const tops = () => [...view.querySelectorAll("h3")].map((h) => [h.textContent, h.getBoundingClientRect().top]);
+    const tops = () =>
+      [...view.querySelectorAll("h3")].map((h) => [h.textContent, h.getBoundingClientRect().top]);
     const anchor = tops().findLast(([, top]) => top < innerHeight / 2);
     view.innerHTML = html;
     const moved = anchor && tops().find(([text]) => text === anchor[0]);
@@ -85,4 +86,5 @@ addEventListener("afterprint", () => {
 });
 
 document.body.classList.add("live");
-show(articles.find(({ id }) => `#${encodeURIComponent(id)}` === location.hash)?.dataset.dataset);
+const linked = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+show(linked?.closest("article")?.dataset.dataset);

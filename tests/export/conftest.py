@@ -1,0 +1,3 @@
+from report.conftest import hostile, tiny
+
+__all__ = ["hostile", "tiny"]

@@ -1,0 +1,46 @@
+import shutil
+
+import pytest
+from report import runs
+
+
+@pytest.fixture(scope="session")
+def hostile(tmp_path_factory):
+    return runs.hostile(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return runs.tiny(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("Chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. Whatever a test does there must cause no error and no other request."""
+    faults, pages = [], []
+
+    def open_page(path, width=1200, **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        page.set_default_timeout(20_000)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.url == path.as_uri() or faults.append(sent.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
