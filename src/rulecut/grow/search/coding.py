@@ -13,10 +13,12 @@ from rulecut.grow.search.plans import Branch, Plan
 from rulecut.grow.splitting import EXACT_LEVELS
 from rulecut.points import Points, distinct_rows
 from rulecut.simd import aligned_zeros, padded
+from rulecut.space import embed
 
 _FINE_CUTS = 4096
 _COARSE_CUTS = 192
 _QUICK_LEVELS = 8
+_SORTED_ROWS = 40_000
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,12 @@ def whole_problem(grower: Grower) -> Problem:
     firsts, copy_of = distinct_rows(table.numbers, table.codes)
     if len(firsts) < len(table):
         table = replace(table.take(firsts), weights=np.bincount(copy_of, table.weights))
+    space, counts = grower.space, np.bincount(copy_of)
+    if len(table) <= _SORTED_ROWS:
+        # Trials follow row order and rounding: give equal tables the very same numbers.
+        order = np.lexsort([*table.numbers.T, *table.codes.T])
+        table, counts = table.take(order), counts[order]
+        space = embed(table, scale=space.standardise)
     columns = [column for column in table.columns if column.in_rules]
 
     def code(column: Column) -> tuple[np.ndarray, np.ndarray | None, bool]:
@@ -84,7 +92,7 @@ def whole_problem(grower: Grower) -> Problem:
         return _codes(edges, values), edges, len(edges) == len(distinct)
 
     codes, edges, lossless = zip(*spread(code, columns), strict=True)
-    points = grower.space.points(table)
+    points = space.points(table)
     data = Coded(
         codes=np.column_stack(codes),
         widths=np.array(
@@ -93,7 +101,7 @@ def whole_problem(grower: Grower) -> Problem:
         nominal=np.array([column.kind == "nominal" for column in columns]),
         least=grower.least,
         exact_levels=EXACT_LEVELS,
-        **_summaries(points, np.bincount(copy_of)),
+        **_summaries(points, counts),
     )
     return Problem(points, data, columns, list(edges), all(lossless))
 

@@ -34,7 +34,7 @@ def shortened(shop: Workshop, plan: Plan) -> Plan:
             length, new = rebuilder.best(leaves, used, shop.max_depth - len(path))
         except OverBudget:
             break
-        if length <= plans.rule_length(plans.subtree(plan, path), used):
+        if length < plans.rule_length(plans.subtree(plan, path), used):
             plan = plans.graft(plan, path, new)
     return plan
 
