@@ -1,4 +1,4 @@
-"""The examples in the library's docstrings."""
+"""The examples in the library's docstrings and in its manual."""
 
 import doctest
 import importlib
@@ -19,3 +19,10 @@ WITH_EXAMPLES = [
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_examples(name):
     assert doctest.testmod(importlib.import_module(name)).failed == 0
+
+
+def test_the_manual_of_the_library(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    result = doctest.testfile("docs/library.md", module_relative=False, encoding="utf-8")
+    assert result.attempted
+    assert not result.failed

@@ -35,9 +35,9 @@ def asked(model):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [DivClus, RuleSearch])
+@pytest.mark.parametrize("estimator", [DivClus(), RuleSearch(effort=0.05)], ids=str)
 def test_scikit_learn_s_checks(estimator):
-    assert "passed" in {result["status"] for result in check_estimator(estimator())}
+    assert "passed" in {result["status"] for result in check_estimator(estimator)}
 
 
 def test_in_a_pipeline(model, frame):
@@ -110,6 +110,15 @@ def test_whole_weights_are_repeated_rows(model, frame):
     model.fit(frame, sample_weight=weights)
     assert model.explained_inertia_ == pytest.approx(repeated.explained_inertia_)
     assert model.labels_.tolist() == repeated.predict(frame).tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shuffled_weights_are_repeated_rows_where_many_trees_tie(model, seed):
+    rng = np.random.default_rng(seed)
+    X, weights, order = rng.random((15, 30)), rng.integers(0, 5, 15), rng.permutation(15)
+    repeated = clone(model.set_params(n_clusters=8)).fit(X.repeat(weights, axis=0))
+    model.fit(X[order], sample_weight=weights[order])
+    assert model.tree_.rules(sizes=False) == repeated.tree_.rules(sizes=False)
 
 
 def test_rows_of_weight_zero_have_no_say_but_get_a_label(model, frame):

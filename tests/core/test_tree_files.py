@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from core.reading import by_sqlite
 from core.samples import mixed_table, new_rows
 
 from rulecut import DivClus, RulecutError, RuleSearch, load_tree, store, type_columns
@@ -104,3 +105,4 @@ def test_files_of_version_1_give_what_they_gave(name):
         assert tree.rules(complete=True) == stored["rules"]
         assert tree.to_sql().splitlines() == stored["sql"]
         assert " ".join(map(str, tree.predict(rows))) == stored["labels"]
+        assert " ".join(map(str, by_sqlite(tree.to_sql(), rows))) == stored["labels"]

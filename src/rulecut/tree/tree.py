@@ -217,7 +217,8 @@ class Tree:
             )
         )
         return (
-            f'<table class="tex2jax_ignore mathjax_ignore"><caption>{self._title()}</caption>'
+            f'<table class="tex2jax_ignore mathjax_ignore">'
+            f'<caption style="text-align:left;white-space:nowrap">{self._title()}</caption>'
             f'<tr><th>Cluster</th><th>Rows</th><th style="text-align:left">Rule</th></tr>'
             f"{rows}</table>"
         )
