@@ -5,15 +5,19 @@ A few rounds of classification EM (Celeux and Govaert 1992) move its borders to 
 part. The model has one covariance for the numbers, and independent levels within a cluster.
 """
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from rulecut.baselines.lloyd import seeded
 from rulecut.points import Points
 
 _ROUNDS = 6
 _MAX_COVARIED = 100
 _PRIOR_ROWS = 2
+_SLICES = 12
 
 
 class Borders(NamedTuple):
@@ -21,6 +25,8 @@ class Borders(NamedTuple):
 
     axes: np.ndarray
     offsets: np.ndarray
+    likelihood: float
+    """The logarithm of the likelihood of the clusters that it was fitted to, less a constant."""
 
     def scores(self, points: Points) -> np.ndarray:
         p = points.z.shape[1]
@@ -31,31 +37,71 @@ class Borders(NamedTuple):
         return found
 
 
-def redrawn(points: Points, labels: np.ndarray, steps: np.ndarray) -> Borders:
-    """Borders that start from ``labels``. ``steps`` is how coarsely each number was measured."""
-    scaled = points.z * np.sqrt(points.weights)[:, None]
-    squares = scaled.T @ scaled if len(steps) <= _MAX_COVARIED else np.sum(scaled**2, axis=0)
-    for _ in range(_ROUNDS):
-        borders = _fitted(points, labels, squares, steps)
-        labels, before = borders.scores(points).argmax(axis=1), labels
-        if np.array_equal(labels, before):
-            break
-    return borders
+class Model:
+    """Fits borders to some points. ``steps`` is how coarsely each number was measured."""
 
+    def __init__(self, points: Points, steps: np.ndarray) -> None:
+        self.points, self.floor = points, steps**2 / 12
+        scaled = points.z * np.sqrt(points.weights)[:, None]
+        self.squares = np.sum(scaled**2, axis=0)
+        self.products = scaled.T @ scaled if len(steps) <= _MAX_COVARIED else None
 
-def _fitted(points: Points, labels: np.ndarray, squares: np.ndarray, steps: np.ndarray) -> Borders:
-    p, (mass, means) = len(steps), points.means(labels)
-    numbers, sums, total = means[:, :p], means * mass[:, None], mass.sum()
-    whole = (squares if squares.ndim == 1 else squares.diagonal()) / total
-    variances = whole - np.sum(sums[:, :p] * numbers, axis=0) / total
-    variances = np.maximum(variances, 1e-8 * whole) + steps**2 / 12
-    variances[variances == 0] = 1
-    if squares.ndim == 1:
-        slopes = numbers / variances
-    else:  # Covariances are shrunk where rows are few.
-        covariance = (squares - sums[:, :p].T @ numbers) / (total + 2 * p)
-        np.fill_diagonal(covariance, variances)
-        slopes = np.linalg.solve(covariance, numbers.T).T
-    shares = (sums[:, p:] + _PRIOR_ROWS * points.mean[p:] + 1e-3) / (mass[:, None] + _PRIOR_ROWS)
-    offsets = np.log(mass + 1e-300) - np.sum(slopes * numbers, axis=1) / 2
-    return Borders(np.hstack([slopes, np.log(shares)]), offsets)
+    def redrawn(self, starts: Iterable[np.ndarray]) -> Borders:
+        """Borders that start from the likeliest of some labellings."""
+        borders = max(map(self._fitted, starts), key=lambda each: each.likelihood)
+        for _ in range(_ROUNDS):
+            before, borders = borders, self._fitted(borders.scores(self.points).argmax(axis=1))
+            if borders.likelihood <= before.likelihood:
+                break
+        return borders
+
+    def sharpened(self, rng: np.random.Generator) -> Points:
+        """The points with more weight on the numbers that fall into tight clusters.
+
+        Standardising shrinks just those, until k-means would sooner cut along a column of noise.
+        """
+        points, p = self.points, len(self.floor)
+        whole = self._variances(np.zeros(len(points), np.int32))
+        weights = np.array([self._tightness(j, whole[j]) for j in range(p)]) / whole
+        for _ in range(2):
+            view = replace(points, z=points.z * np.sqrt(weights))
+            labels = seeded(view, min(_SLICES, len(points) // 5), rng, 10).labels
+            weights = 1 / self._variances(labels)
+        return replace(points, z=points.z * np.sqrt(weights))
+
+    def _tightness(self, j: int, variance: float) -> float:
+        """A first weight: 1 for an evenly spread number, and more if its values bunch up."""
+        ordered = np.sort(self.points.z[:, j])
+        lag = max(2, len(ordered) // (2 * _SLICES))
+        occupied = np.median(ordered[lag:] - ordered[:-lag]) * len(ordered) / lag
+        even = occupied**2 / 12 + self.floor[j] * _SLICES**2  # Coarse values always bunch up.
+        return float(np.clip(variance / even, 1, 10) ** 2) if even > 0 else 1.0
+
+    def _variances(self, labels: np.ndarray) -> np.ndarray:
+        return self._within(*self.points.means(labels))
+
+    def _within(self, mass: np.ndarray, means: np.ndarray) -> np.ndarray:
+        """The variance of each number within the clusters."""
+        left = self.squares - mass @ means[:, : len(self.floor)] ** 2
+        variances = np.maximum(left, 1e-8 * self.squares) / mass.sum() + self.floor
+        return np.where(variances > 0, variances, 1)
+
+    def _fitted(self, labels: np.ndarray) -> Borders:
+        p, (mass, means) = len(self.floor), self.points.means(labels)
+        numbers, sums, total = means[:, :p], means * mass[:, None], mass.sum()
+        variances = self._within(mass, means)
+        if self.products is None:
+            slopes, volume = numbers / variances, np.log(variances).sum()
+        else:  # Covariances are shrunk where rows are few.
+            covariance = (self.products - sums[:, :p].T @ numbers) / (total + 2 * p)
+            np.fill_diagonal(covariance, variances)
+            slopes = np.linalg.solve(covariance, numbers.T).T
+            volume = np.linalg.slogdet(covariance)[1]
+        prior = _PRIOR_ROWS * self.points.mean[p:] + 1e-3
+        shares = np.log((sums[:, p:] + prior) / (mass[:, None] + _PRIOR_ROWS))
+        sizes = np.log(mass + 1e-300)
+        return Borders(
+            np.hstack([slopes, shares]),
+            sizes - np.sum(slopes * numbers, axis=1) / 2,
+            mass @ sizes + np.sum(sums[:, p:] * shares) - total * volume / 2,
+        )

@@ -116,13 +116,15 @@ def _groups(evidence: pd.DataFrame) -> int:
     """How many groups the evidence shows, 1 if there is no structure."""
     ahead = evidence["gap"] > 2 * evidence["gap_error"]
     groups = evidence["groups"]
-    if not ((evidence["deepest_valley"] >= CLEAR).any() or (ahead & (groups > 1)).any()):
+    parted = (groups == evidence.index) & (groups > 1)
+    clear = (evidence["deepest_valley"] >= CLEAR) & (groups > 1)
+    if not (clear.any() or (ahead & parted).any()):
         return 1
     count = int(groups.max())
     # Two groups that overlap leave little valley, but the gains still end after parting them.
     overlapping = (
         (evidence.index > count)
-        & (evidence["drop"] >= _SHARP_DROP)
+        & (evidence["drop"] >= max(_SHARP_DROP, evidence["drop"][count]))
         & (evidence["valley"] > -CLEAR)
         & (evidence["gap"] - evidence["gap"][count] > evidence["gap_error"])
         & ahead

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from rulecut.assess.borders import Model
 from rulecut.assess.frames import stacked_frame
 from rulecut.assess.heldout import FIRST_BLOCK, SHAPES, References, explained, fits, halves
 from rulecut.assess.sample import sample_points
@@ -62,10 +63,13 @@ def structure(
         rng = stream(random_state, "held out", number)
         train, test = halves(points, rng)
         found = fits(train, top, int(rng.integers(2**31)))
-        judged = [
-            valleys(train, fit.labels, test, grain, rng) if 1 < k <= MAX_GROUPS else Valleys()
-            for k, fit in found.items()
-        ]
+        model, judged = Model(train, grain.steps), [Valleys()] * top
+        views = [found]
+        if len(grain.steps) and len(train.metric) > 1:
+            views.append(fits(model.sharpened(rng), min(top, MAX_GROUPS), int(rng.integers(2**31))))
+        for k in range(2, min(top, MAX_GROUPS) + 1):
+            borders = model.redrawn(view[k].labels for view in views)
+            judged[k - 1] = valleys(borders, k, train, test, grain, rng)
         return np.vstack([explained(test, found), np.transpose(judged)])
 
     def on_reference(task: tuple[str, int]) -> list[float]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulecut.assess.borders import Borders, redrawn
+from rulecut.assess.borders import Borders
 from rulecut.points import Points
 
 FAINT = 1.0
@@ -22,6 +22,7 @@ MIN_ROWS = 3
 _MIN_SHARE = 0.01
 _MAX_UNJUDGED = 0.1
 _REACH = 2.2  # Rows past this many times their side's mean distance are outliers.
+_BLUR = 1.15
 _ROW_ERROR = (32 / 15) ** 0.5  # Of the logarithm of that ratio, per evenly spread row.
 _SHAPE_ERROR = 0.1  # A cluster's corners narrow it at the cut, however many rows there are.
 
@@ -46,15 +47,15 @@ class Valleys(NamedTuple):
     groups: int = 1
     """How many remain when clusters without even a faint valley between them are joined."""
     weakest: float = np.nan
+    """Also NaN if any one cluster is too small."""
     deepest: float = np.nan
     """The score of the best valley that runs right through the table."""
 
 
 def valleys(
-    train: Points, labels: np.ndarray, test: Points, grain: Grain, rng: np.random.Generator
+    borders: Borders, k: int, train: Points, test: Points, grain: Grain, rng: np.random.Generator
 ) -> Valleys:
-    """Judge on ``test`` the borders between the clusters that ``labels`` give ``train``."""
-    borders = redrawn(train, labels, grain.steps)
+    """Judge on ``test`` the borders that were drawn between ``k`` clusters of ``train``."""
     fitted, held = _Half.of(train, borders), _Half.of(test, borders)
     mass = held.members.sum(axis=1)
     judged = mass >= max(MIN_ROWS, _MIN_SHARE * mass.sum())
@@ -67,9 +68,11 @@ def valleys(
     np.fill_diagonal(scores, -np.inf)
     for via in range(len(scores)):  # The deepest valley that no path from one to the other avoids.
         scores = np.minimum(scores, np.maximum(scores[:, [via]], scores[[via]]))
-    between = scores[np.triu_indices(len(scores), 1)]
-    groups = len(np.unique((scores < FAINT).argmax(axis=1)))
-    return Valleys(groups, between.min(), between.max())
+    cuts = np.sort([scores[i, :i].min() for i in range(1, len(scores))])
+    # The more cuts there are that could pass by chance, the higher the bar (after Hochberg).
+    passed = cuts >= FAINT + np.log(np.arange(1, len(cuts) + 1)) / 2
+    groups = 1 + np.count_nonzero(np.maximum.accumulate(passed))
+    return Valleys(groups, cuts[0] if len(scores) == k else np.nan, cuts[-1])
 
 
 class _Half(NamedTuple):
@@ -99,9 +102,9 @@ def _side_scores(
     deviation += (deviation + deviation.T) * 2 / (mass + 2) + 1e-3 * distance
     share = deviation / (deviation + deviation.T)
 
-    # One column's distinct values always have gaps between them. Blurring by the largest step
-    # that any one column takes along the axis leaves only gaps on which columns agree.
-    own, blur = test.labels, rng.random((len(test.labels), 1)) - 0.5
+    # One column's distinct values always have gaps between them. Blurring by a little over the
+    # largest step that any one column takes along the axis leaves only gaps on which columns agree.
+    own, blur = test.labels, _BLUR * (rng.random((len(test.labels), 1)) - 0.5)
     away = (test.places - centre[own] + blur * steps[own]) / distance[own] + share[own]
     inside = (away >= 0) & (away <= _REACH * share[own])
     across = (away < 0) & (-away <= _REACH * share.T[own])
