@@ -16,8 +16,8 @@ OVERLAPS = """texts => {
     const outside = a => a.left < page.left || a.right > page.right;
     const cross = (a, b) => a.left < b.right && b.left < a.right
         && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
-    return texts.filter((_, i) => outside(boxes[i]) || boxes.slice(0, i).some(b => cross(boxes[i], b)))
-        .map(text => text.textContent);
+    const hidden = (a, i) => outside(a) || boxes.slice(0, i).some(b => cross(a, b));
+    return texts.filter((_, i) => hidden(boxes[i], i)).map(text => text.textContent);
 }"""
 
 

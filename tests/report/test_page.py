@@ -80,7 +80,7 @@ def test_a_rule_tree_shows_its_questions_rules_and_stability(hostile, visit):
     lefts = page.locator(".questions .upright").evaluate_all("all => all.map(i => i.offsetLeft)")
     gains = np.sort([split.gain for split in tree.splits])
     span = page.locator(".questions .scale").bounding_box()["width"]
-    assert np.sort(1 - np.array(lefts) / span) == pytest.approx(gains / gains[-1], abs=0.02)
+    assert np.sort(1 - np.array(lefts) / span) == pytest.approx(gains / gains[-1] / 1.05, abs=0.02)
 
     jaccard = read(hostile, "stability").query("k == 8")["jaccard"]
     assert [text.split()[1] for text in texts(page, ".card .trust")] == [

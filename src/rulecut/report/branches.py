@@ -60,10 +60,10 @@ def nest_hierarchy(hierarchy: Sequence[Mapping[str, Any]], k: int, rows: int) ->
 
 
 def text_starts(nodes: list[Node]) -> dict[Node, float]:
-    """With a line for each node, the height past every upright that crosses each fork's line."""
+    """With a line for each node, the height past every upright that meets each fork's line."""
     line = {node: place for place, node in enumerate(nodes)}
     forks = [node for node in nodes if node.children]
     return {
-        fork: min(o.gain for o in forks if line[o.children[0]] < line[fork] < line[o.children[1]])
+        fork: min(o.gain for o in forks if line[o.children[0]] <= line[fork] <= line[o.children[1]])
         for fork in forks
     }

@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import lru_cache
+from itertools import accumulate
 
 INDEX_NAMES = {
     "jaccard": "Jaccard",
@@ -51,7 +53,9 @@ def shortened(text: str, most: int) -> str:
     text = "".join(char if char.isprintable() else " " for char in text)
     if width(text) <= most:
         return text
-    keep = most - 1
-    while width(short := f"{text[: keep - keep // 3]}…{text[-(keep // 3) :]}") > most:
-        keep -= 1
-    return short
+    end = _within(text[::-1], most // 3)[::-1]
+    return f"{_within(text, most - 1 - width(end))}…{end}"
+
+
+def _within(text: str, most: int) -> str:
+    return text[: bisect_right(list(accumulate(map(width, text[:most]))), most)]

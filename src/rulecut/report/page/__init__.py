@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rulecut.export.folder import DatasetFolder
 from rulecut.files import write_text
-from rulecut.report.page.answer import answer
-from rulecut.report.page.explorer import explorer
+from rulecut.report.page.answer import opening
+from rulecut.report.page.explorer import explore
 from rulecut.report.page.markup import inline_figures, render
 from rulecut.report.page.papers import published, studies
 from rulecut.report.page.partitions import Partitions
@@ -24,7 +24,7 @@ def write_report(results: Path, datasets: list[str], methods: list[str], path: P
     for name in datasets:
         folder = DatasetFolder(results, name, methods)
         partitions = Partitions(folder)
-        answers.append(answer(partitions))
+        answers.append(opening(partitions))
         detailed = size < _ROOM_FOR_DETAIL
         articles.append(
             render(
@@ -32,7 +32,7 @@ def write_report(results: Path, datasets: list[str], methods: list[str], path: P
                 **answers[-1],
                 scores=partitions.scores,
                 evidence=folder.records("choice"),
-                explorer=explorer(partitions) if detailed else None,
+                explorer=explore(partitions) if detailed else None,
                 figures=inline_figures(folder.path / "figures") if detailed else {},
             )
         )

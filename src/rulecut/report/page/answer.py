@@ -20,7 +20,7 @@ _ROLES = {
 }
 
 
-def answer(partitions: Partitions) -> dict[str, Any]:
+def opening(partitions: Partitions) -> dict[str, Any]:
     folder = partitions.folder
     columns = column_report(folder.columns)
     return {

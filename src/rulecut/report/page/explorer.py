@@ -19,7 +19,7 @@ _ROOM = 16_000_000
 _MAP_STEPS = 1_000
 
 
-def explorer(partitions: Partitions) -> dict[str, Any]:
+def explore(partitions: Partitions) -> dict[str, Any]:
     """The first view, all the views packed, and the Ks for which there was room."""
     folder, maker = partitions.folder, _Views(partitions)
     views: dict[str, Any] = {}

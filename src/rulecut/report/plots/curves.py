@@ -40,10 +40,10 @@ def held_out(evidence: pd.DataFrame) -> Figure:
 
 
 def gap_statistic(evidence: pd.DataFrame, suggested: int | None) -> Figure:
-    figure, axes = chart("Lead over the reference", _K, "Gap")
+    figure, axes = chart("Lead over the reference", _K, "Points of held-out inertia")
     k, gap, error = evidence["k"], evidence["gap"], evidence["gap_error"]
     look = series(0, len(evidence))
-    axes.plot(k, gap, label="Gap", **look)
+    axes.plot(k, gap, label="Lead", **look)
     axes.vlines(k, gap - error, gap + error, look["color"], linewidth=0.7, label="± its error")
     axes.axhline(0, color=MUTED, linewidth=0.8)
     if suggested:
