@@ -16,7 +16,7 @@ rule bootstrap:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("bootstrap")
     resources:
         mem_mb=needs.mem_mb("bootstrap"),
@@ -49,7 +49,7 @@ rule structure:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("structure")
     resources:
         mem_mb=needs.mem_mb("structure"),
@@ -77,7 +77,7 @@ rule choose:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("choose")
     resources:
         mem_mb=needs.mem_mb("choose"),
@@ -104,7 +104,7 @@ rule agreement:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("agreement")
     resources:
         mem_mb=needs.mem_mb("agreement"),
@@ -142,7 +142,7 @@ rule profiles:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("profiles")
     resources:
         mem_mb=needs.mem_mb("profiles"),

@@ -17,7 +17,7 @@ rule divclus:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("divclus")
     resources:
         mem_mb=needs.mem_mb("divclus"),
@@ -46,7 +46,7 @@ rule search:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("search")
     resources:
         mem_mb=needs.mem_mb("search"),
@@ -78,7 +78,7 @@ rule ward:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("ward")
     resources:
         mem_mb=needs.mem_mb("ward"),
@@ -105,7 +105,7 @@ rule ward_kmeans:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("ward_kmeans")
     resources:
         mem_mb=needs.mem_mb("ward_kmeans"),
@@ -131,7 +131,7 @@ rule kmeans:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("kmeans")
     resources:
         mem_mb=needs.mem_mb("kmeans"),
@@ -160,7 +160,7 @@ rule score:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("score")
     resources:
         mem_mb=needs.mem_mb("score"),

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from rulecut.errors import RulecutError
 from rulecut.flow import guards
 from rulecut.flow.config import resolve
@@ -36,7 +38,6 @@ STUDY = paths.study("{study}")
 PARTITIONS = paths.result("partitions")
 LOGS = paths.result("logs")
 TIMES = paths.result("benchmarks")
-ENV = settings["conda_env"]
 CACHE = workflow.workflow_settings.cache is not None
 
 
@@ -45,6 +46,12 @@ wildcard_constraints:
     study="|".join(map(re.escape, plan.studies)) or "(?!)",
     method="divclus|search",
     shard=r"\d+",
+
+
+def environment(wildcards):
+    """Snakemake would call conda for a named environment even where conda was not asked for."""
+    asked = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return settings["conda_env"] if asked else None
 
 
 def labels_of_methods(wildcards):

@@ -15,7 +15,7 @@ rule draw:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("draw")
     resources:
         mem_mb=needs.mem_mb("draw"),
@@ -51,7 +51,7 @@ rule study:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("study")
     resources:
         mem_mb=needs.mem_mb("study"),
@@ -86,7 +86,7 @@ rule neighbours:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("neighbours")
     resources:
         mem_mb=needs.mem_mb("neighbours"),

@@ -24,7 +24,7 @@ rule figures:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("figures")
     resources:
         mem_mb=needs.mem_mb("figures"),
@@ -52,7 +52,7 @@ rule export:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("export")
     resources:
         mem_mb=needs.mem_mb("export"),
@@ -76,7 +76,7 @@ rule scores:
     group:
         "summaries"
     conda:
-        ENV
+        environment
     threads: needs.threads("scores")
     resources:
         mem_mb=needs.mem_mb("scores"),
@@ -102,7 +102,7 @@ rule assessments:
     group:
         "summaries"
     conda:
-        ENV
+        environment
     threads: needs.threads("assessments")
     resources:
         mem_mb=needs.mem_mb("assessments"),
@@ -134,7 +134,7 @@ rule studies:
     group:
         "summaries"
     conda:
-        ENV
+        environment
     threads: needs.threads("studies")
     resources:
         mem_mb=needs.mem_mb("studies"),
@@ -160,7 +160,7 @@ rule published:
     group:
         "summaries"
     conda:
-        ENV
+        environment
     threads: needs.threads("published")
     resources:
         mem_mb=needs.mem_mb("published"),
@@ -189,7 +189,7 @@ rule partition_figures:
     group:
         "summaries"
     conda:
-        ENV
+        environment
     threads: needs.threads("partition_figures")
     resources:
         mem_mb=needs.mem_mb("partition_figures"),
@@ -213,7 +213,7 @@ rule report:
     group:
         "summaries"
     conda:
-        ENV
+        environment
     threads: needs.threads("report")
     resources:
         mem_mb=needs.mem_mb("report"),
@@ -236,7 +236,7 @@ rule record:
         f"{TIMES}/record.tsv"
     localrule: True
     conda:
-        ENV
+        environment
     threads: needs.threads("record")
     resources:
         mem_mb=needs.mem_mb("record"),

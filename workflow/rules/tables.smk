@@ -11,7 +11,7 @@ rule download:
         f"{TIMES}/download/{{dataset}}.tsv"
     localrule: True
     conda:
-        ENV
+        environment
     threads: needs.threads("download")
     resources:
         mem_mb=needs.mem_mb("download"),
@@ -36,7 +36,7 @@ rule table:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("table")
     resources:
         mem_mb=needs.mem_mb("table"),
@@ -68,7 +68,7 @@ rule encode:
     group:
         needs.group
     conda:
-        ENV
+        environment
     threads: needs.threads("encode")
     resources:
         mem_mb=needs.mem_mb("encode"),
