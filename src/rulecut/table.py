@@ -122,7 +122,7 @@ def as_matrix(X: Any) -> np.ndarray:
     """An array as rows of floats, copied only if it has another layout."""
     try:
         if np.ma.isMaskedArray(X):
-            X = X.astype(np.float64).filled(np.nan)
+            X = np.ma.filled(X.astype(np.float64), np.nan)
         if hasattr(X, "toarray"):
             raise TypeError("it is sparse: call its toarray()")
         X = np.asarray(X)
