@@ -7,9 +7,9 @@ include: "workflow/rules/common.smk"
 
 
 rule all:
+    default_target: True
     input:
         paths.targets(),
-    default_target: True
 
 
 include: "workflow/rules/tables.smk"

@@ -1,9 +1,9 @@
 """Compare the methods' partitions with each other, with known classes and with chance."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.agreement import moves
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stages.pairs import known_classes, pair_table
 from rulecut.stored import load_ids, load_labels
 

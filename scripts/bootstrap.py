@@ -1,9 +1,9 @@
 """Refit a method's trees on one shard of the bootstrap replicates."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.stability import bootstrap
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stages.fitted import trees_for
 from rulecut.stored_space import load_space
 

@@ -1,8 +1,8 @@
 """Gather the bootstrap's shards, and suggest K."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.choice import suggest_k
-from rulecut.flow.job import Job, run
 from rulecut.stages.replicates import gather_replicates
 
 

@@ -1,7 +1,7 @@
 """Grow the DIVCLUS-T tree."""
 
-from rulecut.errors import collect_notices
 from rulecut.flow.job import Job, run
+from rulecut.errors import collect_notices
 from rulecut.grow.divclus import divclus
 from rulecut.stages.fitted import save_fit
 from rulecut.stored_space import load_space

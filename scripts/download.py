@@ -1,7 +1,7 @@
 """Fetch a catalogued file, verified by its checksum."""
 
-from rulecut.download import fetch
 from rulecut.flow.job import Job, run
+from rulecut.download import fetch
 from rulecut.flow.layout import workflow_root
 
 

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from rulecut import store
 from rulecut.flow.job import Job, run
+from rulecut import store
 from rulecut.partitions.exact import is_enumerable
 from rulecut.partitions.uniform import draw_transfers
 from rulecut.stages.studies import shard_blocks, study_sizes

@@ -1,8 +1,8 @@
 """Embed a typed table, and find its principal axes."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.space import as_space
 from rulecut.stages.axes import principal_map
 from rulecut.stored import load_table

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rulecut import store
 from rulecut.flow.job import Job, run
+from rulecut import store
 from rulecut.stages.gather import stacked
 
 

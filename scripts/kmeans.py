@@ -1,8 +1,8 @@
 """Keep the best of several k-means++ starts."""
 
+from rulecut.flow.job import Job, run
 from rulecut.baselines.methods import Baselines
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stored import save_labels
 from rulecut.stored_space import load_space
 

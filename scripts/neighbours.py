@@ -1,8 +1,8 @@
 """Draw the partitions near a study's own, and compare all their pairs."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stages.studies import neighbours_within
 
 

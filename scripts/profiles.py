@@ -1,9 +1,9 @@
 """Describe each cluster."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.profiles import profiles
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stored import load_labels, load_table
 from rulecut.stored_space import load_space
 

@@ -1,7 +1,7 @@
 """Put the published figures beside ours."""
 
-from rulecut import store
 from rulecut.flow.job import Job, run
+from rulecut import store
 from rulecut.flow.layout import workflow_root
 from rulecut.stages.published import beside_published
 

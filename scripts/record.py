@@ -2,8 +2,8 @@
 
 import json
 
-from rulecut.files import write_text
 from rulecut.flow.job import Job, run
+from rulecut.files import write_text
 
 
 def main(job: Job) -> None:

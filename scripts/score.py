@@ -1,7 +1,7 @@
 """Score every method's labels of one data set."""
 
-from rulecut import store
 from rulecut.flow.job import Job, run
+from rulecut import store
 from rulecut.stages.scores import score_table
 from rulecut.stored_space import load_space
 

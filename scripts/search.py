@@ -1,7 +1,7 @@
 """Search for the best rule tree for each K."""
 
-from rulecut.errors import collect_notices
 from rulecut.flow.job import Job, run
+from rulecut.errors import collect_notices
 from rulecut.grow.search.run import search
 from rulecut.stages.fitted import save_fit
 from rulecut.stored_space import load_space

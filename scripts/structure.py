@@ -1,9 +1,9 @@
 """Measure held-out explained inertia against references without clusters."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.evidence import structure
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stored_space import load_space
 
 

@@ -1,7 +1,7 @@
 """Find a study's distribution of transfers, critical values and index extremes."""
 
-from rulecut import store
 from rulecut.flow.job import Job, run
+from rulecut import store
 from rulecut.partitions.critical import critical_value
 from rulecut.partitions.exact import index_extremes
 from rulecut.stages.gather import empty

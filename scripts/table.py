@@ -1,8 +1,8 @@
 """Read a file into typed columns."""
 
+from rulecut.flow.job import Job, run
 from rulecut.errors import RulecutError
 from rulecut.files import sha256
-from rulecut.flow.job import Job, run
 from rulecut.read import read_table
 from rulecut.stored import save_table
 

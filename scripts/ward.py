@@ -1,9 +1,9 @@
 """Cut Ward's hierarchy at each K."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.baselines.methods import Baselines
 from rulecut.errors import collect_notices
-from rulecut.flow.job import Job, run
 from rulecut.stages.hierarchy import top_splits
 from rulecut.stored import save_labels
 from rulecut.stored_space import load_space

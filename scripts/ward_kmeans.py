@@ -1,9 +1,9 @@
 """Run k-means from Ward's clusters."""
 
+from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.baselines.methods import Baselines
 from rulecut.errors import collect_notices, notify
-from rulecut.flow.job import Job, run
 from rulecut.stored import load_labels, save_labels
 from rulecut.stored_space import load_space
 

@@ -10,6 +10,8 @@ MAX_LEVELS = 1_000
 MAX_TOTAL_LEVELS = 4_000
 MAX_CLUSTERS = 200
 
+ERROR_MARK = "rulecut: error: "
+
 
 class RulecutError(ValueError):
     """Base of every error about the user's input."""

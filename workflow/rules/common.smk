@@ -7,10 +7,9 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
-from rulecut.errors import RulecutError
+from rulecut.errors import ERROR_MARK, RulecutError
 from rulecut.flow import guards
 from rulecut.flow.config import resolve
-from rulecut.flow.job import ERROR_MARK
 from rulecut.flow.paths import Paths
 from rulecut.flow.plan import Plan
 from rulecut.flow.needs import Needs

@@ -8,8 +8,7 @@ from importlib import import_module
 
 from rulecut.cli.arguments import parser
 from rulecut.cli.terminal import note, say
-from rulecut.errors import RulecutError, RulecutNotice
-from rulecut.flow.job import ERROR_MARK
+from rulecut.errors import ERROR_MARK, RulecutError, RulecutNotice
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import TextIO
 
 from rulecut.cli.terminal import say
-from rulecut.errors import RulecutError
+from rulecut.errors import ERROR_MARK, RulecutError
 from rulecut.flow.guards import LOCK_VARIABLE
-from rulecut.flow.job import ERROR_MARK
 from rulecut.flow.layout import workflow_root
 
 _PLUGINS = {"slurm": ("slurm", "slurm"), "generic": ("cluster_generic", "cluster")}

@@ -1,5 +1,6 @@
 """One job as its script sees it, with its log and its failures in the user's terms."""
 
+import gc
 import json
 import resource
 import sys
@@ -10,9 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rulecut.errors import RulecutError, collect_notices
+from rulecut.errors import ERROR_MARK, RulecutError, collect_notices
 
-ERROR_MARK = "rulecut: error: "
+# Scripts import this module first. Collecting garbage while the libraries load, and again at
+# exit, would be a quarter of a small job's time.
+gc.disable()
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Job:
 
 def run(main: Callable[[Job], None], snakemake: Any) -> None:
     """Call ``main``. A failure that the user can mend becomes one line, and any other is logged."""
+    gc.freeze()
+    gc.enable()
     settings = json.loads(snakemake.params.settings)
     job = Job(snakemake.input, snakemake.output, snakemake.wildcards, settings)
     log, start = Path(snakemake.log[0]), time.perf_counter()
@@ -61,6 +66,7 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     try:
         log.write_text("\n".join(lines) + "\n", encoding="utf-8")
     finally:
+        gc.freeze()
         if failure:
             sys.exit(1)
 
