@@ -38,23 +38,24 @@ class Profiles(NamedTuple):
 
 
 def profiles(
-    frame: Any, labels: Mapping[str, pd.DataFrame], *, space: Space | None = None
+    X: Any,
+    labels: Mapping[str, pd.DataFrame],
+    *,
+    sample_weight: Any = None,
+    scale: bool = True,
+    space: Space | None = None,
 ) -> Profiles:
     """Describe every partition, also by the columns that only describe and by the known classes.
 
-    ``space`` is the one in which the clusters were found. It gives the weights, and the distances
-    that make a row typical.
+    ``labels`` maps each method to its columns k2, k3, …. ``sample_weight`` and ``scale`` are those
+    with which the clusters were found. The workflow passes its stored ``space`` in their place.
 
     >>> table = pd.DataFrame({"age": [20, 22, 60, 62]})
     >>> profiles(table, {"mine": pd.DataFrame({"k2": [0, 0, 1, 1]})}).traits["value_text"].tolist()
     ['21', '61']
     """
-    space = as_space(frame) if space is None else space
-    table = (
-        frame.table
-        if isinstance(frame, Space)
-        else as_table(frame, roles=(*FORMING, "describe", "class"))
-    )
+    space = as_space(X, sample_weight, scale=scale) if space is None else space
+    table = as_table(X, roles=(*FORMING, "describe", "class"))
     if len(table) != len(space.table):
         raise RulecutError(f"The table has {len(table):,} rows, its space {len(space.table):,}.")
     methods = partitions_by_method(labels, len(table))
