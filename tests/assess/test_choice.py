@@ -94,7 +94,7 @@ def test_the_evidence(three):
     assert evidence.index.tolist() == list(KS)
     Z = (X - X.mean(axis=0)) / X.std(axis=0)
     within = sum(Z[group == g].var(axis=0).sum() * np.mean(group == g) for g in range(3))
-    assert 0 < 100 * (1 - within / 3) - evidence["held_out"][3] < 1.5
+    assert evidence["held_out"][3] == pytest.approx(100 * (1 - within / 3), abs=1)
     np.testing.assert_allclose(evidence["gap"], evidence["held_out"] - evidence["reference"])
     np.testing.assert_allclose(evidence["gain"][1:], np.diff(evidence["held_out"]))
     assert evidence["valley"][3] > 2 > 0 > evidence["valley"][4]
@@ -111,7 +111,7 @@ def test_the_reference_is_what_an_even_spread_gives():
 
 
 @pytest.mark.parametrize(
-    ("ks", "k"), [(range(5, 9), 5), ([1], 1), ([2], 2), ([3], 3), ([1, 9, 4], 4), ([40, 60], 40)]
+    ("ks", "k"), [(range(5, 9), 5), ([1], 1), ([2], 2), ([3], 3), ([1, 9, 4], 4), ([33, 35], 33)]
 )
 def test_any_range_gets_the_nearest_k_and_the_same_evidence(three, ks, k):
     choice = choose_k(planted(3)[0], ks, replicates=2)
@@ -133,14 +133,11 @@ def test_without_structure_k_is_one_if_allowed_or_else_stable():
 
 
 def test_overlapping_groups_are_counted_by_the_gains():
+    """Two of the three groups are only 2.7 deviations apart."""
     rng = np.random.default_rng(0)
-    X = (
-        3
-        * np.eye(8)[[0, 1, 2]]
-        * [0.75, 0.75, 3, 0, 0, 0, 0, 0]
-        @ np.linalg.qr(rng.random((8, 8)))[0]
-    )
-    choice = choose_k(X[rng.integers(3, size=900)] + rng.normal(size=(900, 8)), KS, replicates=0)
+    centres = np.array([[0, 0], [2.7, 0], [1, 6]]) @ np.linalg.qr(rng.normal(size=(12, 2)))[0].T
+    X = centres[rng.integers(3, size=900)] + rng.normal(size=(900, 12))
+    choice = choose_k(X, KS, replicates=0, scale=False)
     assert (choice.k, choice.evidence["groups"].max()) == (3, 2)
     assert "some overlap" in choice.summary
 

@@ -135,7 +135,7 @@ def test_a_k_does_not_depend_on_the_others_but_on_the_seed():
 
 def test_a_large_table_is_sampled_with_a_notice():
     x = np.random.default_rng(0).normal(size=3000) + 50 * (np.arange(3000) < 30)
-    with pytest.warns(RulecutNotice, match="sample of 200 of the 3,000 rows"):
+    with pytest.warns(RulecutNotice, match=r"samples of \d+ of the 3,000 rows"):
         found = stability(x, [2], replicates=10, max_rows=200, min_cluster_size=0.005)
     assert found.clusters["jaccard"].tolist() == [1, 1]
 

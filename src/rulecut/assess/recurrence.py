@@ -50,7 +50,8 @@ def threshold(question: Question) -> float:
 
 def best_jaccards(table: np.ndarray) -> np.ndarray:
     """For each row of a contingency table, its greatest Jaccard coefficient with a column."""
-    return (table / (table.sum(axis=1)[:, None] + table.sum(axis=0) - table)).max(axis=1)
+    either = table.sum(axis=1)[:, None] + table.sum(axis=0) - table
+    return (table / np.maximum(either, 1e-300)).max(axis=1)
 
 
 def counterparts(tree: Outline, other: Outline, table: np.ndarray) -> np.ndarray:
@@ -77,5 +78,5 @@ def counterparts(tree: Outline, other: Outline, table: np.ndarray) -> np.ndarray
         & (2 * both > either)
         & (kept > np.where(unordered, _SAME_GROUPING, _SAME_CUT) * by_side).all(axis=0)
     )
-    best = np.argmax(same * kept.sum(axis=0) / either, axis=1)
+    best = np.argmax(same * kept.sum(axis=0) / np.maximum(either, 1e-300), axis=1)
     return np.where(same.any(axis=1), best, -1)

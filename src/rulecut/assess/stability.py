@@ -21,6 +21,7 @@ from rulecut.partitions.arguments import whole_number
 from rulecut.scoring import cluster_counts
 from rulecut.seeds import stream
 from rulecut.space import Space, as_space, embed
+from rulecut.table import Table
 from rulecut.tree.questions import moment_text
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree
@@ -110,14 +111,17 @@ def bootstrap(
     numbers = [whole_number(number, "A replicate's number") for number in replicates]
     chance = _chances(space, whole_number(max_rows, "max_rows", least=MIN_ROWS))
     table, counted, size = space.table, np.count_nonzero(chance), round(chance.sum())
-    labels = {k: _own_labels(tree, space) for k, tree in trees.items()}
+    # The rows on which refits are compared with the trees: all, unless the table is large.
+    kept = np.flatnonzero(stream(random_state, "judged rows").random(len(table)) < chance)
+    judged = _standing_for_all(table, kept, chance)
+    labels = {k: _own_labels(tree, space)[kept] for k, tree in trees.items()}
     if numbers and counted < MIN_ROWS:
         notify(f"The table is too small to measure stability: that takes {MIN_ROWS} rows.")
         numbers = []
     if numbers and size < counted:
         notify(
-            f"Each bootstrap refit uses a weighted sample of {size:,} of the {counted:,} rows, "
-            "so stability is understated and the ranges of thresholds are too wide."
+            f"Bootstrap refits are fitted and compared on weighted samples of {size:,} of the "
+            f"{counted:,} rows, so stability is understated and ranges of thresholds are too wide."
         )
     least = max(1, round(least_rows(min_cluster_size, counted) * size / counted))
     outlines = {k: Outline.of(tree) for k, tree in trees.items()}
@@ -125,10 +129,9 @@ def bootstrap(
     for number in numbers:
         rng = stream(random_state, "bootstrap", number)
         rows = np.searchsorted(running, np.sort(rng.random(size)) * running[-1], side="right")
-        sample = replace(table.take(rows), weights=table.weights[rows] / chance[rows])
         with collect_notices():  # The fit on the whole table has given them already.
             refits = _refit(
-                embed(sample, scale=space.standardise),
+                embed(_standing_for_all(table, rows, chance), scale=space.standardise),
                 list(trees),
                 method,
                 least,
@@ -139,10 +142,10 @@ def bootstrap(
         for k in reversed(trees):
             if finest is None or refits[k].splits != finest.splits[: len(refits[k].splits)]:
                 finest = refits[k]
-                found, whole = finest.labels(table), Outline.of(finest)
+                found, whole = finest.labels(judged), Outline.of(finest)
             width = refits[k].n_clusters
             cells = labels[k] * np.intp(finest.n_clusters) + found
-            shared = np.bincount(cells, table.weights, trees[k].n_clusters * finest.n_clusters)
+            shared = np.bincount(cells, judged.weights, trees[k].n_clusters * finest.n_clusters)
             shared = shared.reshape(-1, finest.n_clusters) @ np.eye(width)[finest.coarsening(width)]
             outline = whole.cut(width)
             same = np.append(-1, counterparts(outlines[k], outline, shared))
@@ -251,6 +254,10 @@ def _chances(space: Space, max_rows: int) -> np.ndarray:
     if np.count_nonzero(counted) <= max_rows:
         return counted.astype(float)
     return np.minimum(1, space.points().sampling_odds() * max_rows)
+
+
+def _standing_for_all(table: Table, rows: np.ndarray, chance: np.ndarray) -> Table:
+    return replace(table.take(rows), weights=table.weights[rows] / chance[rows])
 
 
 def _range_text(column: Column, low: float, high: float) -> str:
