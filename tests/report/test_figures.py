@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from report.runs import METHODS
 
+from rulecut.report.branches import nest
 from rulecut.report.figures import dataset_figures
 from rulecut.report.wording import fixed, level_text, percent, shortened, width
 
@@ -44,6 +45,13 @@ def test_no_text_of_the_dendrogram_is_hidden(hostile, visit):
     page = visit(hostile / "datasets" / "hostile" / "figures" / "dendrogram.svg")
     assert page.locator("text").count() > 60
     assert page.locator("text").evaluate_all(OVERLAPS) == []
+
+
+def test_a_fork_below_a_later_one_is_raised_and_no_other():
+    root = nest([(0, 50, 6, 4, "", ""), (0, 2, 1, 5, "", ""), (2, 10, 2, 3, "", "")], 10)
+    forks = {node.gain: node for node in root.in_order() if node.children}
+    assert [gain for gain, fork in forks.items() if fork.raised] == [2]
+    assert forks[10].height == 10 < forks[2].height < forks[50].height == 50
 
 
 def test_a_tiny_table_has_no_figure_of_evidence(tiny):

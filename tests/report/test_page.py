@@ -1,5 +1,6 @@
 """The page of one table, in Chromium."""
 
+import shutil
 from itertools import pairwise
 
 import numpy as np
@@ -77,10 +78,16 @@ def test_a_rule_tree_shows_its_questions_rules_and_stability(hostile, visit):
     leaves = [tuple(map(int, text.split()[:2])) for text in texts(page, ".questions .leaf")]
     assert sorted(leaves) == list(enumerate(tree.sizes))
 
-    lefts = page.locator(".questions .upright").evaluate_all("all => all.map(i => i.offsetLeft)")
-    gains = np.sort([split.gain for split in tree.splits])
-    span = page.locator(".questions .scale").bounding_box()["width"]
-    assert np.sort(1 - np.array(lefts) / span) == pytest.approx(gains / gains[-1] / 1.05, abs=0.02)
+    forks = page.locator(".questions .upright").evaluate_all(
+        "all => all.map(i => [i.offsetLeft, i.matches('.raised'), i.nextElementSibling.title])"
+    )
+    gains = [float(title.split()[1].rstrip("%")) for _, _, title in forks]
+    assert sorted(gains) == sorted(round(split.gain, 1) for split in tree.splits)
+    scale = page.locator(".questions .scale")
+    top, span = float(scale.inner_text().split("%")[0]), scale.bounding_box()["width"]
+    for (left, raised, _), gain in zip(forks, gains, strict=True):
+        drawn = top * (1 - left / span)
+        assert drawn > gain if raised else drawn == pytest.approx(gain, abs=0.2)
 
     jaccard = read(hostile, "stability").query("k == 8")["jaccard"]
     assert [text.split()[1] for text in texts(page, ".card .trust")] == [
@@ -104,6 +111,30 @@ def test_the_search_shows_the_stability_only_of_clusters_that_divclus_has_too(ho
                     expected.append(f"{jaccard[k, other]:.2f}*")
         choose(page, "search", k)
         assert [text.split()[1] for text in texts(page, ".card .trust")] == expected
+
+
+def test_the_answer_says_whose_stability_it_quotes(hostile, visit, tmp_path):
+    results = shutil.copytree(hostile, tmp_path / "hostile")
+    path = results / "datasets" / "hostile" / "choice.parquet"
+    pairs = read(hostile, "agreement").query("method_b == 'search' and transfer > 0")
+    k = int(pairs["k"].iloc[0])
+    details = store.details(path, "choice") | {"k": k}
+    store.write(path, "choice", store.read(path, "choice"), **details)
+    write_report(results, ["hostile"], METHODS, tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    tree = load_tree(path.parent / "trees" / "divclus.parquet", k=k)
+    assert texts(page, ".refitted .rule") == tree.rules(sizes=False)
+    assert page.locator(".refitted .trust").count() == k
+    assert "is that of DIVCLUS-T's tree" in page.inner_text(".answer")
+
+
+def test_the_legend_singles_out_a_cluster_on_the_map(hostile, visit):
+    page = visit(hostile / "report.html")
+    choose(page, "ward", 5)
+    page.click(".legend button[value='3']")
+    assert texts(page, ".map text:not(.faint)") == ["3"]
+    page.click(".legend button[value='3']")
+    assert page.locator(".faint").count() == 0
 
 
 def test_hostile_labels_stay_text(hostile, visit):

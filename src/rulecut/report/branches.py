@@ -7,6 +7,9 @@ from typing import Any
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree
 
+_STEP = 0.03
+"""A raised fork lies this share of the greatest gain above its higher side."""
+
 
 @dataclass(eq=False)
 class Node:
@@ -15,8 +18,14 @@ class Node:
     answer: str = ""
     """What the rows on the branch into this node have in common."""
     gain: float = 0.0
+    height: float = 0.0
+    """Where the node is drawn: at its gain, unless a node below it lies higher."""
     children: list["Node"] = field(default_factory=list)
     """Yes, then no."""
+
+    @property
+    def raised(self) -> bool:
+        return self.height > self.gain
 
     def in_order(self) -> Iterator["Node"]:
         """Every node, each fork between its two sides."""
@@ -30,13 +39,18 @@ class Node:
 def nest(splits: Iterable[Sequence[Any]], rows: int) -> Node:
     """The root, from each split's cluster, gain, rows on each side and answer on each side."""
     root = Node(0, rows)
-    leaves = [root]
+    leaves, forks = [root], []
     for cluster, gain, yes_rows, no_rows, yes, no in splits:
         fork = leaves[cluster]
         fork.gain = gain
         fork.children = [Node(cluster, yes_rows, yes), Node(len(leaves), no_rows, no)]
         leaves[cluster] = fork.children[0]
         leaves.append(fork.children[1])
+        forks.append(fork)
+    step = _STEP * max((fork.gain for fork in forks), default=0)
+    for fork in reversed(forks):
+        below = max(child.height for child in fork.children)
+        fork.height = below + step if below > fork.gain + 1e-9 else fork.gain
     return root
 
 
@@ -57,13 +71,3 @@ def nest_hierarchy(hierarchy: Sequence[Mapping[str, Any]], k: int, rows: int) ->
     """The top of Ward's hierarchy, down to K clusters."""
     top = hierarchy[: k - 1]
     return nest([(s["cluster"], s["gain"], s["yes_rows"], s["no_rows"], "", "") for s in top], rows)
-
-
-def text_starts(nodes: list[Node]) -> dict[Node, float]:
-    """With a line for each node, the height past every upright that meets each fork's line."""
-    line = {node: place for place, node in enumerate(nodes)}
-    forks = [node for node in nodes if node.children]
-    return {
-        fork: min(o.gain for o in forks if line[o.children[0]] <= line[fork] <= line[o.children[1]])
-        for fork in forks
-    }

@@ -26,6 +26,7 @@ def fixed(value: float | None, digits: int = 1) -> str:
 
 def percent(share: float) -> str:
     """A share from 0 to 1, never rounded to none or all."""
+    share = round(share, 12)
     if 0 < share < 0.001:
         return "<0.1%"
     if 0.999 < share < 1:

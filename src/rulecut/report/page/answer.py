@@ -33,6 +33,7 @@ def opening(partitions: Partitions) -> dict[str, Any]:
         "choice": folder.choice,
         "verdict": _verdict(folder.choice),
         "clusters": partitions.clusters(folder.lead, folder.k),
+        "refitted": _refitted(partitions),
         "at_k": {method: partitions.scores[method, folder.k] for method in folder.methods},
         "comparisons": _comparisons(partitions),
         "warnings": _warnings(folder),
@@ -48,6 +49,16 @@ def _verdict(choice: dict[str, Any]) -> str:
     if not choice["has_structure"]:
         return "No cluster structure found"
     return f"Suggested: {counted(choice['k'], 'cluster')}"
+
+
+def _refitted(partitions: Partitions) -> dict[str, Any] | None:
+    """DIVCLUS-T's clusters, if the choice of K quotes their stability and the search's differ."""
+    folder = partitions.folder
+    if len(folder.tree_methods) < 2 or folder.choice["k"] is None:
+        return None
+    clusters = partitions.clusters("divclus", folder.k)
+    moved = partitions.pair_of_trees(folder.k)["transfer_share"]
+    return {"clusters": clusters, "moved": moved} if moved and clusters[0].stability else None
 
 
 def _comparisons(partitions: Partitions) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rulecut.export.folder import DatasetFolder, Record
+from rulecut.methods import TREE_METHODS
 from rulecut.tree.questions import Condition
 from rulecut.tree.text import condition_text, rule_text
 
@@ -82,6 +83,10 @@ class Partitions:
             for row in self._sizes[method, k]
         ]
 
+    def pair_of_trees(self, k: int) -> Record:
+        """The agreement of DIVCLUS-T and the search."""
+        return next(p for p in self.pairs[k] if {p["method_a"], p["method_b"]} == {*TREE_METHODS})
+
     @cached_property
     def _traits(self) -> defaultdict[Any, list[Record]]:
         traits = self.folder.read("traits", "profiles")
@@ -98,11 +103,7 @@ class Partitions:
         own = {row["cluster"]: row for row in self._stability[method, k]}
         if own or method != "search" or not (theirs := self._stability_by_label("divclus", k)):
             return own
-        (pair,) = (
-            pair
-            for pair in self.pairs[k]
-            if {pair["method_a"], pair["method_b"]} == {"divclus", "search"}
-        )
+        pair = self.pair_of_trees(k)
         table = np.array(pair["matched_table"])
         union = table.sum(axis=1)[:, None] + table.sum(axis=0) - table
         for a, b in np.argwhere(table >= _SAME_CLUSTER * union):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rulecut.report.branches import Node, text_starts
+from rulecut.report.branches import Node
 
 
 def layouts(roots: Mapping[str, Node]) -> dict[str, Any]:
@@ -12,22 +12,20 @@ def layouts(roots: Mapping[str, Node]) -> dict[str, Any]:
     A place runs from 0, just past the greatest height, to 100 at the leaves.
     """
     orders = {method: list(root.in_order()) for method, root in roots.items()}
-    everything = [node for nodes in orders.values() for node in nodes]
-    top = 1.05 * max((node.gain for node in everything), default=0) or 1.0
+    top = 1.05 * max((root.height for root in roots.values()), default=0) or 1.0
 
-    def place(gain: float) -> float:
-        return round(100 * (1 - gain / top), 1)
+    def place(height: float) -> float:
+        return round(100 * (1 - height / top), 1)
 
     def lines(nodes: list[Node]) -> list[dict[str, Any]]:
-        line, starts = {node: i for i, node in enumerate(nodes)}, text_starts(nodes)
-        above = {child: node.gain for node in nodes for child in node.children}
+        line = {node: i for i, node in enumerate(nodes)}
+        above = {child: node.height for node in nodes for child in node.children}
         return [
             {
                 "node": node,
-                "branch": sorted([place(node.gain), place(above.get(node, top))]),
-                "place": place(node.gain),
+                "from": place(above.get(node, top)),
+                "place": place(node.height),
                 "sides": [line[child] for child in node.children],
-                "text": place(starts.get(node, 0)),
             }
             for node in nodes
         ]
@@ -35,5 +33,5 @@ def layouts(roots: Mapping[str, Node]) -> dict[str, Any]:
     return {
         "top": top,
         "lines": {method: lines(nodes) for method, nodes in orders.items()},
-        "inverted": any(child.gain > node.gain for node in everything for child in node.children),
+        "raised": any(node.raised for nodes in orders.values() for node in nodes),
     }

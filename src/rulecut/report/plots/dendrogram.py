@@ -13,13 +13,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from rulecut.read.spelling import counted
-from rulecut.report.branches import Node, text_starts
+from rulecut.report.branches import Node
 from rulecut.report.palette import COLOURS, INK, MUTED
-from rulecut.report.wording import shortened, width
+from rulecut.report.wording import fixed, shortened, width
 
 # Lengths are in points.
 _LETTER = 5.4
-_LEAF_LINE, _FORK_LINE = 11.0, 23.0
+_LEAF_LINE, _FORK_LINE = 12.0, 24.0
 _RULES_SPAN, _WARD_SPAN = 230.0, 170.0
 _LEFT, _TOP, _BOTTOM, _PAD = 14.0, 30.0, 40.0, 5.0
 _LONGEST_ANSWER, _LONGEST_LEAF = 52, 44
@@ -34,6 +34,7 @@ class Panel:
 
     def __post_init__(self) -> None:
         self.nodes = list(self.root.in_order())
+        self.forks = [node for node in self.nodes if node.children]
         self.has_rules = any(node.answer for node in self.nodes)
 
     def leaf_text(self, leaf: Node) -> str:
@@ -44,8 +45,8 @@ class Panel:
 
 def dendrograms(panels: list[Panel]) -> Figure:
     """Side by side, over the same range of heights."""
-    highest = 1.04 * max(node.gain for panel in panels for node in panel.nodes) or 1.0
-    forks = max(len(panel.nodes) // 2 for panel in panels)
+    highest = 1.04 * max(panel.root.height for panel in panels) or 1.0
+    forks = max(len(panel.forks) for panel in panels)
     height = (forks + 1) * _LEAF_LINE + forks * _FORK_LINE + 2 * _PAD
     span = _RULES_SPAN if any(panel.has_rules for panel in panels) else _WARD_SPAN
     widths = [span + _text_room(panel, highest / span) + 2 * _LEFT for panel in panels]
@@ -63,18 +64,18 @@ def dendrograms(panels: list[Panel]) -> Figure:
 
 
 def _text_room(panel: Panel, per_point: float) -> float:
-    starts = text_starts(panel.nodes)
     ends = [_LETTER * (width(panel.leaf_text(n)) + 4) for n in panel.nodes if not n.children]
     ends += [
-        _LETTER * width(_answer(child)) - start / per_point
-        for fork, start in starts.items()
-        for child in fork.children
+        _LETTER * width(text) - fork.height / per_point
+        for fork in panel.forks
+        for text in _answers(fork)
     ]
     return max(ends) + _PAD
 
 
-def _answer(node: Node) -> str:
-    return shortened(node.answer, _LONGEST_ANSWER)
+def _answers(fork: Node) -> tuple[str, str]:
+    yes, no = (shortened(child.answer, _LONGEST_ANSWER) for child in fork.children)
+    return f"↑ {yes}" + (f" (height {fixed(fork.gain)}%)" if fork.raised else ""), f"↓ {no}"
 
 
 def _draw(axes: Axes, panel: Panel, per_point: float) -> None:
@@ -84,19 +85,18 @@ def _draw(axes: Axes, panel: Panel, per_point: float) -> None:
         y[node], edge = edge + line / 2, edge + line
 
     pad = _PAD * per_point
-    strokes, leaders = [], []
-    for fork, start in text_starts(panel.nodes).items():
-        yes, no = fork.children
-        strokes.append(
-            [(yes.gain, y[yes]), (fork.gain, y[yes]), (fork.gain, y[no]), (no.gain, y[no])]
-        )
+    solid: list[list[tuple[float, float]]] = []
+    dashed: list[list[tuple[float, float]]] = []
+    for fork in panel.forks:
+        solid += [[(fork.height, y[side]), (side.height, y[side])] for side in fork.children]
+        (dashed if fork.raised else solid).append([(fork.height, y[s]) for s in fork.children])
         if panel.has_rules:
-            leaders.append([(fork.gain, y[fork]), (start, y[fork])])
-            for child, arrow, shift in ((yes, "↑", -2.5), (no, "↓", 8.5)):
-                axes.text(start - pad, y[fork] + shift, f"{arrow} {_answer(child)}", size=8.5)
+            for text, shift in zip(_answers(fork), (-2.5, 8.5), strict=True):
+                axes.text(fork.height - pad, y[fork] + shift, text, size=8.5)
     colour = COLOURS[0] if panel.has_rules else MUTED
-    axes.add_collection(LineCollection(strokes, colors=colour, clip_on=False), autolim=False)
-    axes.add_collection(LineCollection(leaders, colors=MUTED, linestyles=":"), autolim=False)
+    for strokes, style in ((solid, "-"), (dashed, "--")):
+        lines = LineCollection(strokes, colors=colour, linestyles=style, capstyle="round")
+        axes.add_collection(lines, autolim=False).set_clip_on(False)
 
     for leaf in (node for node in panel.nodes if not node.children):
         left, base = -pad, y[leaf] + 3

@@ -34,13 +34,23 @@ function drawMap(svg, x, y, labels) {
     const shape = SHAPES[label % SHAPES.length], colour = COLOURS[label % COLOURS.length];
     const corners = ([a, b]) =>
       shape.map(([u, v]) => `${(a + radius * u).toFixed(1)} ${(b - radius * v).toFixed(1)}`);
-    marks += `<path class="marks" fill="${colour}" d="M${points.map(corners).join("ZM")}Z"/>`;
+    const outline = points.map(corners).join("ZM");
+    marks += `<path class="marks" data-label="${label}" fill="${colour}" d="M${outline}Z"/>`;
     const [a, b] = [0, 1].map((axis) => median(points.map((point) => point[axis])));
-    names += `<text x="${a}" y="${b - (points.length < 10 ? 6 : -4)}">${label}</text>`;
+    const baseline = points.length < 10 && b > 2 * margin ? b - 6 : b + 4;
+    names += `<text data-label="${label}" x="${a}" y="${baseline}">${label}</text>`;
   }
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
   const axes = `<path class="axes" d="M0 ${up(y.zero)}H${width}M${across(x.zero)} 0V${height}"/>`;
   svg.innerHTML = axes + marks + names;
+}
+
+function singleOut(button) {
+  const map = button.closest(".map"), pressed = button.ariaPressed !== "true";
+  for (const each of map.querySelectorAll("button")) each.ariaPressed = pressed && each === button;
+  for (const mark of map.querySelectorAll("[data-label]")) {
+    mark.classList.toggle("faint", pressed && mark.dataset.label !== button.value);
+  }
 }
 
 async function update(explorer, { swap }) {
@@ -70,6 +80,9 @@ function show(name) {
 
 for (const explorer of document.querySelectorAll(".explorer")) {
   explorer.addEventListener("change", () => update(explorer, { swap: true }));
+  explorer.addEventListener("click", ({ target }) => {
+    if (target.closest("button")) singleOut(target.closest("button"));
+  });
 }
 datasetSelector?.addEventListener("change", () => show(datasetSelector.value));
 for (const link of document.querySelectorAll("a[data-dataset]")) {
@@ -78,7 +91,7 @@ for (const link of document.querySelectorAll("a[data-dataset]")) {
 
 let unfolded = [];
 addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll("details.columns:not([open])")];
+  unfolded = [...document.querySelectorAll(".answer details:not([open])")];
   for (const details of unfolded) details.open = true;
 });
 addEventListener("afterprint", () => {
