@@ -98,7 +98,8 @@ def _compare(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("a", type=Path, metavar="A", help="a table with a label, and usually an id, for each row")
     add("b", type=Path, metavar="B", help="another, with the same ids in any order")
-    add("--column", metavar="COL", help="the column of labels in both files, such as k5")
+    add("-k", type=int, help="the number of clusters, in a file that has labels for several")
+    add("--column", metavar="COL", help="the column of labels in both files")
     add("--column-a", metavar="COL", help="the column of labels in A")
     add("--column-b", metavar="COL", help="the column of labels in B")
     ids = command.add_mutually_exclusive_group().add_argument

@@ -18,7 +18,7 @@ def command(args: argparse.Namespace) -> None:
     if args.out and args.out.resolve() in (args.a.resolve(), args.b.resolve()):
         raise RulecutError(f"--out would overwrite {args.out}. Choose another name.")
     a, b = (
-        read_labels(path, column=column or args.column, id=args.id, **file_options(args))
+        read_labels(path, column=column or args.column, k=args.k, id=args.id, **file_options(args))
         for path, column in ((args.a, args.column_a), (args.b, args.column_b))
     )
     a, b = _aligned(a, b, args)
@@ -29,12 +29,12 @@ def command(args: argparse.Namespace) -> None:
     if args.out:
         write_frame(moves, args.out)
     elif len(moves):
-        print("Rows that move")
-        print(table([a.index.name or "row", "in A", "in B"], moves.itertuples(index=False)), "\n")
+        header = [a.index.name or "row", "in A", "in B"]
+        print(f"Rows that move\n{table(header, moves.itertuples(index=False))}\n")
     if max(a.nunique(), b.nunique()) <= _MOST_CLASSES_SHOWN:
         matched = matched_table(a, b)
         print("Rows in each class of A (down) and B (across), matched on the diagonal")
-        print(table(["", *matched.columns], matched.itertuples(), right=True), "\n")
+        print(table(["", *matched.columns], matched.itertuples(), right=True), end="\n\n")
     found = compare(a, b)
     count = int(found["transfer"])
     print(f"Transfer distance: {count:,} of {len(a):,} rows ({count / len(a):.1%})")

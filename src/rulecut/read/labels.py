@@ -24,17 +24,21 @@ def read_labels(
     path: StrPath,
     *,
     column: str | None = None,
+    k: int | None = None,
     id: str | Literal[False] | None = None,
     **file_options: Any,
 ) -> pd.Series:
     """The labels of a file, indexed by its ids, or by an unnamed RangeIndex if it has none.
 
-    ``column`` and ``id`` are needed only where the file leaves a doubt.
+    ``column`` and ``id`` are needed only where the file leaves a doubt. ``k`` chooses among the
+    columns k2, k3, … of a file that has them.
     """
     with naming(path):
         refuse_unknown(file_options, FileOptions)
         grid = load_grid(path, FileOptions(**file_options))
         names = list(grid.data)
+        if column is None and k is not None and any(re.fullmatch(r"k\d+", name) for name in names):
+            column = find_name(f"k{k}", names, "-k")
         if column is not None:
             column = find_name(column, names, "--column")
         if id is None:

@@ -1,0 +1,156 @@
+"""A change reruns exactly the jobs that depend on it, and gives what a run from scratch gives."""
+
+import hashlib
+import json
+import os
+import shutil
+
+import pandas as pd
+import pytest
+from driving import ROOT, Project, differences, of, shop
+
+ENDING = {"report", "record"}
+OF_TABLES = {"scores", "assessments"} | ENDING
+OF_STUDIES = {"studies", "partition_figures"} | ENDING
+AFTER_LABELS = "score agreement profiles figures export"
+AFTER_ENCODING = f"divclus kmeans bootstrap structure choose {AFTER_LABELS}"
+WHOLE_TABLE = f"table encode {AFTER_ENCODING}"
+
+
+def from_scratch(project, folder):
+    fresh = Project(folder, project.root, **project.config)
+    fresh.environment = project.environment
+    for table in project.folder.glob("*.csv"):
+        shutil.copy(table, folder)
+    fresh.run()
+    return fresh.results
+
+
+def test_a_second_run_does_nothing(base, finished):
+    assert (
+        base.jobs
+        == of("shop", WHOLE_TABLE) | of("six", "study neighbours") | OF_TABLES | OF_STUDIES
+    )
+    assert finished.run() == set()
+    (finished.folder / "shop.csv").touch()
+    assert finished.run() == set()
+
+
+def test_changed_settings(finished, tmp_path):
+    finished.config["methods"] = ["divclus", "kmeans", "ward"]
+    assert finished.run() == of("shop", f"ward {AFTER_LABELS}") | OF_TABLES
+
+    finished.config["clusters"] = {"min": 2, "max": 4}
+    assert finished.run() == of("shop", f"ward {AFTER_ENCODING}") | OF_TABLES
+
+    finished.config["seed"] = 5
+    random = of("shop", f"kmeans bootstrap structure choose {AFTER_LABELS}")
+    assert finished.run() == random | of("six", "study neighbours") | OF_TABLES | OF_STUDIES
+
+    finished.config["alpha"] = [0.2]
+    tests = of("shop", "agreement") | of("six", "study neighbours") | {"assessments"}
+    assert finished.run() == tests | OF_STUDIES
+
+    assert differences(finished.results, from_scratch(finished, tmp_path / "fresh")) == []
+
+
+def test_additions_and_removals(base, finished, tmp_path):
+    shop(seed=1).to_csv(finished.folder / "outlet.csv", index=False)
+    finished.config["datasets"] = ["shop", "outlet"]
+    finished.config["catalogue"] = base.config["catalogue"] | {"outlet": {"path": "outlet.csv"}}
+    assert finished.run() == of("outlet", WHOLE_TABLE) | OF_TABLES
+
+    fitted = {"name": "fitted", "dataset": "outlet", "method": "divclus", "k": 3}
+    finished.config["studies"] = [*base.config["studies"], fitted]
+    assert finished.run() == of("fitted", "draw study neighbours") | OF_STUDIES
+    critical = pd.read_parquet(finished.results / "partitions/critical_values.parquet")
+    labels = pd.read_parquet(finished.results / "datasets/outlet/labels/divclus.parquet")
+    sizes = critical.set_index("study").loc["fitted", "sizes"].iloc[0]
+    assert sorted(sizes) == sorted(labels["k3"].value_counts())
+
+    finished.config |= {"datasets": ["outlet"], "methods": ["divclus"], "studies": [fitted]}
+    assert finished.run() == of("outlet", AFTER_LABELS) | OF_TABLES | OF_STUDIES
+    scores = pd.read_parquet(finished.results / "scores.parquet")
+    assert set(scores["dataset"] + " " + scores["method"]) == {"outlet divclus"}
+    assert "shop" not in (finished.results / "report.html").read_text()
+    assert differences(finished.results, from_scratch(finished, tmp_path / "fresh")) == []
+
+
+def test_a_file_replaced_by_an_older_one(finished, tmp_path):
+    table = finished.folder / "shop.csv"
+    shop(seed=2).to_csv(table, index=False)
+    os.utime(table, (1e9, 1e9))
+    assert finished.run() == of("shop", WHOLE_TABLE) | OF_TABLES
+    assert differences(finished.results, from_scratch(finished, tmp_path / "fresh")) == []
+
+    record = json.loads((finished.results / "run.json").read_text())
+    assert record["inputs"] == {"shop": hashlib.sha256(table.read_bytes()).hexdigest()}
+    assert record["config"]["clusters"] == {"min": 2, "max": 3}
+    assert record["config"]["kmeans"]["starts"] > 0
+    assert record["seed"] == 0
+    assert record["versions"]["pandas"] == pd.__version__
+
+
+@pytest.fixture
+def editable(finished, tmp_path):
+    """The finished run, driven by a copy of the code."""
+    finished.root = tmp_path / "code"
+    for name in ("src", "scripts", "workflow", "data"):
+        shutil.copytree(ROOT / name, finished.root / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy2(ROOT / name, finished.root)
+    finished.environment = {"PYTHONPATH": str(finished.root / "src")}
+    return finished
+
+
+def edit(path, old="", new="# edited\n"):
+    before, text = path.stat(), path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1) if old else text + new)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_edited_code(base, editable):
+    library = editable.root / "src" / "rulecut"
+    edit(library / "cli" / "summary.py")
+    assert editable.run("--dry-run") == set()
+
+    edit(next((library / "report").rglob("*.css")), new="/* edited */\n")
+    assert "report" in editable.run() <= {"figures shop", "partition_figures"} | ENDING
+
+    edit(library / "stages" / "scores.py", '"proven":', '"edited": True, "proven":')
+    assert editable.run() == of("shop", "score figures export") | {"scores"} | ENDING
+    assert pd.read_parquet(editable.results / "scores.parquet")["edited"].all()
+
+    edit(library / "stages" / "scores.py", '"edited": True, ', "")
+    editable.run()
+    assert differences(editable.results, base.results) == ["report.html"]
+
+    edit(library / "read" / "dates.py")
+    assert editable.run("--dry-run") == of("shop", WHOLE_TABLE) | OF_TABLES
+
+
+def test_results_without_records_are_not_trusted(base, finished):
+    shutil.rmtree(finished.folder / ".snakemake")
+    assert finished.run("--dry-run") == base.jobs
+
+
+def test_the_shared_cache(base, tmp_path):
+    (tmp_path / "cache").mkdir()
+    first, second = Project(tmp_path / "first"), Project(tmp_path / "second", results="elsewhere")
+    other = Project(tmp_path / "other", studies=[{"name": "six", "sizes": [2, 2, 2]}])
+    shop(seed=3).to_csv(other.folder / "shop.csv", index=False)
+    for project in (first, second, other):
+        project.environment = {"SNAKEMAKE_OUTPUT_CACHE": str(tmp_path / "cache")}
+        project.run("--cache")
+    assert differences(first.results, base.results) == []
+    assert differences(second.results, base.results) == []
+
+    def computed(project):
+        return {path.parent.name for path in project.results.glob("logs/*/*.log")}
+
+    costly = {"table", "encode", "divclus", "kmeans", "structure", "agreement", "study"}
+    assert costly <= computed(first) and costly <= computed(other)
+    assert not costly & computed(second)
+    assert second.run("--cache") == set()
+    assert differences(other.results, from_scratch(other, tmp_path / "fresh")) == []

@@ -1,0 +1,96 @@
+import re
+
+import pytest
+import yaml
+from driving import ROOT, Project
+
+from rulecut.errors import MAX_CLUSTERS, RulecutError
+from rulecut.flow.config import resolve
+from rulecut.methods import METHODS
+
+DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
+SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
+OWN = {"path": "t.csv"}
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ({"dataset": ["zoo"]}, "unknown key 'dataset'. Did you mean 'datasets'"),
+        ({"search": {"efort": 2}}, "unknown key 'efort' in search"),
+        ({"catalogue": {"t": OWN | {"kind": {}}}}, "unknown key 'kind' in catalogue.t"),
+        ({"datasets": ["glas"]}, "'glas' is not in the catalogue. Did you mean 'glass'"),
+        ({"datasets": ["pima"]}, "catalogue.pima needs the `path`"),
+        ({"datasets": ["zoo", "zoo"]}, "'zoo' twice"),
+        ({"methods": ["wart"]}, "'wart' is unknown. Did you mean 'ward'"),
+        ({"methods": []}, "methods must not be empty"),
+        ({"clusters": {"min": 9, "max": 4}}, "min (9) is above max (4)"),
+        ({"clusters": {"min": 0}}, "clusters.min: expected at least 1"),
+        ({"clusters": {"max": 10**6}}, "clusters.max: expected at most"),
+        ({"clusters": "2-15"}, "clusters: expected a mapping"),
+        ({"seed": -1}, "seed"),
+        ({"alpha": 5}, "alpha: expected below 1"),
+        ({"min_cluster_size": 2.5}, "a whole number of rows, or a share"),
+        ({"studies": [{"name": "s", "sizes": [3, 0]}]}, "studies.sizes"),
+        ({"studies": [{"name": "s"}]}, "either `sizes`"),
+        ({"studies": [{"name": "s", "dataset": "zoo", "method": "ward", "k": 40}]}, "the k 40"),
+        ({"results": "out/{dataset}"}, "no braces"),
+        ({"datasets": ["T", "t"], "catalogue": {"T": OWN, "t": OWN}}, "more than case"),
+    ],
+)
+def test_a_fault_is_named(given, named):
+    with pytest.raises(RulecutError, match=re.escape(named)):
+        resolve(given, ROOT)
+
+
+@pytest.mark.parametrize(
+    "name", ["../up", "/top", "..", "a b", "a;b", "$(a)", "{a}", "-a", "a\n", ""]
+)
+def test_names_stay_in_their_folder_and_out_of_commands(name):
+    for given in (
+        {"datasets": [name], "catalogue": {name: OWN}},
+        {"studies": [{"name": name, "sizes": [2, 2]}]},
+    ):
+        with pytest.raises(RulecutError, match="a name of at most"):
+            resolve(given, ROOT)
+
+
+def test_settings_layer_over_the_defaults():
+    config = resolve({"clusters": {"max": "6"}, "datasets": "zoo", "studies": {"s": [2, 1]}}, ROOT)
+    assert config["clusters"] == {"min": 2, "max": 6}
+    assert config["datasets"] == ["zoo"]
+    assert config["studies"] == [{"name": "s", "sizes": [2, 1]}]
+
+
+def test_an_own_copy_keeps_the_recipe_unless_told_not_to():
+    entry = resolve({"catalogue": {"zoo": OWN}}, ROOT)["catalogue"]["zoo"]
+    assert entry["names"] == DEFAULTS["catalogue"]["zoo"]["names"] and "sha256" not in entry
+    fresh = OWN | {"inherit": False}
+    assert resolve({"catalogue": {"zoo": fresh}}, ROOT)["catalogue"]["zoo"] == fresh
+
+
+def test_the_schema_the_defaults_and_the_manual_agree():
+    manual = (ROOT / "docs/configuration.md").read_text()
+
+    def check(schema, defaults, prefix=""):
+        assert schema["properties"].keys() == defaults.keys()
+        for key, part in schema["properties"].items():
+            if "properties" in part:
+                check(part, defaults[key], f"{prefix}{key}.")
+            else:
+                assert f"`{prefix}{key}`" in manual
+
+    check(SCHEMA, DEFAULTS)
+    assert resolve({}, ROOT) == DEFAULTS
+    assert SCHEMA["properties"]["methods"]["items"]["enum"] == list(METHODS)
+    assert SCHEMA["properties"]["clusters"]["properties"]["max"]["maximum"] == MAX_CLUSTERS
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [({"colour": "red"}, "'colour'"), ({"catalogue": {"shop": {"path": "no.csv"}}}, "no.csv")],
+)
+def test_the_workflow_stops_before_any_job(tmp_path, changes, named):
+    project = Project(tmp_path, **changes)
+    assert named in project.refusal()
+    assert not project.results.exists()
