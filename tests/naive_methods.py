@@ -4,10 +4,17 @@
 """
 
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations
 
+import naive
 import numpy as np
 import pandas as pd
+
+
+def dense(frame, weights=None, scale=True):
+    """The oracle's embedding, with offsets taken off first so that it keeps its own precision."""
+    numbers = frame.select_dtypes("number")
+    return naive.embed(frame.assign(**(numbers - numbers.median().fillna(0))), weights, scale)
 
 
 def between(Z, weights, yes):
@@ -42,7 +49,9 @@ def best_gain(Z, weights, frame, least=1):
         np.add.at(sums, codes, terms)
         if _is_nominal(series):
             sums = sums[sums[:, 0] > 0]
-            sides = np.array(list(product([0.0, 1.0], repeat=len(sums) - 1))) @ sums[1:]
+            sides = np.zeros((1, sums.shape[1]))
+            for level in sums[1:]:
+                sides = np.vstack([sides, sides + level])
         else:
             below = np.cumsum(sums[:-1], axis=0)
             sides = np.vstack([below, below + sums[-1]])

@@ -8,6 +8,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -27,11 +28,14 @@ def compiler(*callees: str, **options: Any) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         import numba  # Not at the top: `spread` also serves code that compiles nothing.
 
+        from rulecut.kernel_cache import KernelCache
+
         function.__qualname__ += "_" + digest.hexdigest()[:8]
-        try:
-            return cast(F, numba.njit(cache=True, **settings)(function))
-        except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-            return cast(F, numba.njit(**settings)(function))
+        dispatcher = numba.njit(**settings)(function)
+        if not settings.get("no_cpython_wrapper"):  # A helper is cached as part of its callers.
+            with suppress(RuntimeError):  # Neither the install nor the user's cache is writable.
+                dispatcher._cache = KernelCache(function)
+        return cast(F, dispatcher)
 
     return decorate
 
@@ -42,6 +46,20 @@ kernel = compiler()
 def lean_compiler(*callees: str, **options: Any) -> Callable[[F], F]:
     """As `compiler`, for kernels that allocate nothing and so need count no references."""
     return compiler(*callees, _nrt=False, **options)
+
+
+def helper_compiler(**options: Any) -> Callable[[F], F]:
+    """For lean functions that only kernels call.
+
+    Each set of argument types is compiled anew, and a literal has a type of its own. So callers
+    pass whole numbers as ``np.int64``.
+    """
+    return lean_compiler(no_cpython_wrapper=True, **options)
+
+
+helper = helper_compiler()
+inlined = helper_compiler(forceinline=True)
+summing = helper_compiler(forceinline=True, fastmath={"reassoc", "contract"})
 
 
 def thread_count() -> int:

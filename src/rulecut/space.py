@@ -43,6 +43,15 @@ class Space:
         return _inverse(self.deviation)
 
     @cached_property
+    def remainder(self) -> np.ndarray:
+        """What ``centre`` lacks of the true mean. Under a large offset, missing values feel it."""
+        if not any(column.has_missing for column in self.table.numeric):
+            return np.zeros(len(self.centre))
+        moments = _by_chunk(kernels.column_moments, self.table, [0, 0, 0], self.centre, self.unit)
+        mass, sums, _ = moments.sum(0)
+        return sums * _inverse(mass) * self.deviation
+
+    @cached_property
     def scale(self) -> np.ndarray:
         counts = np.array([column.in_inertia for column in self.table.numeric], bool)
         return counts * (self.unit if self.standardise else np.ones(len(counts)))
@@ -67,7 +76,7 @@ class Space:
         z = np.subtract(z, self.centre[numeric], order="C")
         z *= self.scale[numeric]
         if any(column.has_missing for column in table.numeric) or table is not self.table:
-            z[np.isnan(z)] = 0
+            np.copyto(z, (self.remainder * self.scale)[numeric], where=np.isnan(z))
         z[table.weights == 0] = np.nan_to_num(z[table.weights == 0])
         counts = np.array([column.in_inertia for column in self.table.categorical], bool)
         levels = np.ascontiguousarray((table.codes + self.offsets[:-1].astype(np.int16))[:, counts])

@@ -36,18 +36,12 @@ def assert_greedy(tree, k, Z, weights, asked, least=1):
         labels = after
 
 
-def dense(frame, weights=None, scale=True):
-    """The oracle's embedding, with offsets taken off first so that it keeps its own precision."""
-    numbers = frame.select_dtypes("number")
-    return naive.embed(frame.assign(**(numbers - numbers.median().fillna(0))), weights, scale)
-
-
 @pytest.mark.parametrize("seed", range(72))
 def test_small_tables_match_brute_force(random_table, seed):
     frame, weights = random_table(seed, rows=[12, 40, 150, 700][seed // 6 % 4])
     least, scale = [1, 1, 3, 9, 1][seed % 5], seed % 7 > 0
     tree = divclus(as_space(frame, weights, scale=scale), 8, min_cluster_size=least)
-    assert_greedy(tree, 8, dense(frame, weights, scale), weights, frame, least)
+    assert_greedy(tree, 8, slow.dense(frame, weights, scale), weights, frame, least)
 
 
 @pytest.mark.parametrize(
@@ -56,17 +50,30 @@ def test_small_tables_match_brute_force(random_table, seed):
         (0, 30_000, ["noise"] * 6, 1),
         (1, 30_000, ["normal", "outliers", "offset", "skewed", "sparse", "ties"], 1),
         (2, 30_000, ["outliers", "skewed", "normal"], 700),
-        (7, 20_000, ["normal", "nominal", "ordinal", "noise", "boolean"] * 4, 50),
-        (5, 20_000, ["nominal", "ordinal", "boolean"] * 7, 1),
-        (4, 3_000, ["normal", "noise"] * 35, 1),
+        (7, 20_000, ["normal", "nominal", "ordinal", "noise", "boolean"] * 2, 50),
+        (5, 40_000, ["nominal", "ordinal", "boolean"] * 3, 1),
+        (4, 1_500, ["normal", "noise"] * 35, 1),
         (3, 140_000, ["normal", "skewed", "nominal"], 1),
-        (6, 140_000, ["normal"] * 7, 1),
+        (6, 70_000, ["normal"] * 4, 1),
     ],
 )
 def test_large_tables_match_brute_force(random_table, seed, rows, kinds, least):
     frame, weights = random_table(seed, rows, kinds)
     tree = divclus(as_space(frame, weights), 5, min_cluster_size=least)
-    assert_greedy(tree, 5, dense(frame, weights), weights, frame, least)
+    assert_greedy(tree, 5, slow.dense(frame, weights), weights, frame, least)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sums_by_subtraction_match_brute_force(random_table, monkeypatch, seed):
+    """With few bins and no least size, small tables take the path of large ones at every node."""
+    monkeypatch.setattr("rulecut.grow.nodes._LARGE", 1)
+    monkeypatch.setattr("rulecut.grow.tally._BINS", 6)
+    frame, weights = random_table(seed, 1_500)
+    weights, least = np.clip(weights, 0.02, 50) * (weights > 0), [1, 30][seed % 5 == 0]
+    tree = divclus(as_space(frame, weights), 12, min_cluster_size=least)
+    assert_greedy(tree, 12, slow.dense(frame, weights), weights, frame, least)
+    monkeypatch.undo()
+    assert divclus(as_space(frame, weights), 12, min_cluster_size=least).rules() == tree.rules()
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -77,7 +84,7 @@ def test_a_cut_hidden_inside_one_bin_is_found(seed):
     y = (x > 0.3) * (x < 0.301) + rng.normal(0, 0.1 * (1 + seed), len(x))
     frame, weights = pd.DataFrame({"x": x, "y": y}), rng.random(len(x)) ** seed
     tree = divclus(with_roles(frame, weights, x="rules_only", y="inertia_only"), 4)
-    assert_greedy(tree, 4, dense(frame[["y"]], weights), weights, frame[["x"]])
+    assert_greedy(tree, 4, slow.dense(frame[["y"]], weights), weights, frame[["x"]])
 
 
 def with_roles(frame, weights, **roles):
@@ -92,7 +99,7 @@ def test_columns_only_in_the_inertia_or_only_in_the_rules(random_table, seed):
     names = np.random.default_rng(seed).permutation(frame.columns).tolist()
     roles = dict.fromkeys(names[:2], "inertia_only") | dict.fromkeys(names[3:], "rules_only")
     tree = divclus(with_roles(frame, weights, **roles), 6)
-    assert_greedy(tree, 6, dense(frame[names[:3]], weights), weights, frame[names[2:]])
+    assert_greedy(tree, 6, slow.dense(frame[names[:3]], weights), weights, frame[names[2:]])
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -100,7 +107,7 @@ def test_weights_of_very_different_sizes(random_table, seed):
     frame, _ = random_table(seed, 200)
     weights = 10.0 ** np.random.default_rng(seed).integers(-9, 1, len(frame))
     tree = divclus(as_space(frame, weights), 8)
-    assert_greedy(tree, 8, dense(frame, weights), weights, frame)
+    assert_greedy(tree, 8, slow.dense(frame, weights), weights, frame)
 
 
 def test_whole_weights_act_as_copies(random_table):

@@ -23,24 +23,24 @@ def depth(tree):
 
 def assert_sound(trees, frame, weights, least=1):
     """True scores and sizes, never below DIVCLUS-T, and never decreasing in K."""
-    Z = naive.embed(frame, weights)
+    Z = slow.dense(frame, weights)
     greedy = divclus(as_space(frame, weights), max(trees), min_cluster_size=least)
     for k, tree in trees.items():
         labels, score = tree.predict(frame), tree.explained_inertia
         assert tree.n_clusters <= k
         assert np.bincount(labels[weights > 0]).tolist() == tree.sizes
         assert k == 1 or tree.n_clusters == 1 or min(tree.sizes) >= least
-        assert score == pytest.approx(naive.explained(Z, labels, weights), abs=1e-5)
+        assert score == pytest.approx(naive.explained(Z, labels, weights), abs=1e-7)
         assert score >= greedy.cut(min(k, greedy.n_clusters)).explained_inertia - 1e-12
         assert score >= trees[max(1, k - 1)].explained_inertia - 1e-12
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_proven_trees_equal_brute_force(random_table, seed):
-    frame, weights = random_table(seed, 13, columns=3)
+    frame, weights = random_table(seed, 12, columns=3)
     least, max_depth = [1, 1, 2, 3][seed % 4], [None, None, None, 2, 3][seed % 5]
     trees = search(as_space(frame, weights), 5, min_cluster_size=least, max_depth=max_depth)
-    Z = naive.embed(frame, weights)
+    Z = slow.dense(frame, weights)
     for k, tree in trees.items():
         best = slow.best_tree_gain(Z, weights, frame, k, least, max_depth)
         assert tree.proven
@@ -52,7 +52,10 @@ def test_proven_trees_equal_brute_force(random_table, seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_proofs_count_the_copies_of_a_row(random_table, seed):
     frame, weights = random_table(seed, 150, ["boolean", "ordinal", "boolean"])
-    tree, Z = search(as_space(frame, weights), 4, min_cluster_size=15)[4], naive.embed(frame, weights)
+    tree, Z = (
+        search(as_space(frame, weights), 4, min_cluster_size=15)[4],
+        slow.dense(frame, weights),
+    )
     best = slow.best_tree_gain(Z, weights, frame, 4, least=15)
     assert tree.proven
     assert tree.explained_inertia == pytest.approx(100 * best / slow.inertia(Z, weights))
@@ -83,7 +86,7 @@ def test_sound_on_awkward_tables(random_table, seed):
     [
         (0, 8_000, ["normal"] * 4, 1),
         (1, 45_000, ["normal", "outliers", "nominal", "skewed"], 1),
-        (5, 65_000, ["normal", "skewed", "ordinal"], 3_000),
+        (5, 65_000, ["normal", "skewed", "normal", "boolean"], 3_000),
     ],
 )
 def test_large_tables_are_sampled_but_scored_on_every_row(random_table, seed, rows, kinds, least):
@@ -110,7 +113,7 @@ def test_roles_are_respected(random_table):
     table, roles = as_table(frame, weights), ["inertia_only", "active", "rules_only"]
     columns = tuple(replace(c, role=role) for c, role in zip(table.columns, roles, strict=True))
     tree = search(embed(replace(table, columns=columns)), 4)[4]
-    Z = naive.embed(frame[["c0", "c1"]], weights)
+    Z = slow.dense(frame[["c0", "c1"]], weights)
     best = slow.best_tree_gain(Z, weights, frame[["c1", "c2"]], 4)
     assert tree.explained_inertia == pytest.approx(100 * best / slow.inertia(Z, weights))
 

@@ -3,15 +3,13 @@
 import numpy as np
 
 from rulecut import simd
-from rulecut.compiled import compiler, lean_compiler
+from rulecut.compiled import helper, inlined, lean_compiler
 from rulecut.simd import LANES, add_lanes
 
-kernel = compiler(simd.__file__)
 lean = lean_compiler(simd.__file__)
-inlined = lean_compiler(simd.__file__, forceinline=True)
 
 
-@lean
+@helper
 def _tabulate(means: np.ndarray, metric: np.ndarray, p: int, table: np.ndarray) -> None:
     """Terms whose sums are squared distances: a line per coordinate, and last the means' norms."""
     for c in range(len(means)):
@@ -48,7 +46,7 @@ def _add_point(z: np.ndarray, levels: np.ndarray, i: int, weight: float, sums: n
         sums[z.shape[1] + levels[i, j]] += weight
 
 
-@kernel
+@lean
 def lloyd(
     z: np.ndarray,
     levels: np.ndarray,
@@ -57,19 +55,20 @@ def lloyd(
     means: np.ndarray,
     rounds: int,
     labels: np.ndarray,
+    table: np.ndarray,
+    sums: np.ndarray,
+    lines: np.ndarray,
+    safe_until: np.ndarray,
+    due: np.ndarray,
 ) -> bool:
     """Move ``means`` for at most ``rounds`` and fill ``labels``. True if they converged.
 
     A point is looked at only once the means have drifted by its margin, the amount by which its
     second mean was further than its first (after Hamerly). A cluster that empties keeps its mean.
+    ``labels`` and the scratch after it start as zeros.
     """
     n, k, p = len(weights), len(means), z.shape[1]
-    table = np.zeros((len(metric) + 1, (k + LANES - 1) // LANES * LANES))
-    found, sums = np.zeros(table.shape[1]), np.zeros((k, len(metric)))
-    mass, count, drift, step = np.zeros(k), np.zeros(k), np.zeros(k), np.zeros(k)
-    safe_until, due = np.zeros(n), np.zeros(n + 1, np.int32)
-    for i in range(n):
-        labels[i] = 0
+    found, mass, count, drift, step = lines[0], lines[1], lines[2], lines[3], lines[4]
     for turn in range(rounds + 1):
         _tabulate(means, metric, p, table)
         waiting, moved = 0, 0
@@ -77,7 +76,7 @@ def lloyd(
             due[waiting] = i
             waiting += drift[np.uint32(labels[i])] >= safe_until[i]
         for at in range(waiting):
-            i, ahead = due[at], np.int64(due[min(at + 8, waiting - 1)])
+            i, ahead = np.int64(due[at]), np.int64(due[min(at + 8, waiting - 1)])
             for j in range(0, min(p, 64), LANES):
                 simd.prefetch(z, ahead * p + j)
             simd.prefetch(levels, ahead * levels.shape[1])
@@ -94,7 +93,8 @@ def lloyd(
             if new != old or turn == 0:
                 labels[i] = new
                 moved += 1
-                for c, sign in ((new, 1.0), (old, -1.0 if turn else 0.0)):
+                for leaving in range(2 if turn else 1):
+                    c, sign = old if leaving else new, -1.0 if leaving else 1.0
                     _add_point(z, levels, i, sign * weights[i], sums[c])
                     mass[c] += sign * weights[i]
                     count[c] += sign * (weights[i] > 0)
@@ -113,22 +113,32 @@ def lloyd(
     return False
 
 
-@kernel
+@lean
 def seed_means(
-    z: np.ndarray, levels: np.ndarray, metric: np.ndarray, weights: np.ndarray, draws: np.ndarray
-) -> np.ndarray:
-    """Greedy k-means++: each mean is the best of up to eight points, chosen by a line of ``draws``."""
-    n, (k, tries) = len(weights), draws.shape
-    means, trial = np.zeros((k, len(metric))), np.zeros((tries, len(metric)))
-    table, found = np.zeros((len(metric) + 1, LANES)), np.zeros((n, LANES))
-    nearest, running, cost = np.ones(n), np.zeros(n), np.zeros(tries)
+    z: np.ndarray,
+    levels: np.ndarray,
+    metric: np.ndarray,
+    weights: np.ndarray,
+    draws: np.ndarray,
+    means: np.ndarray,
+    table: np.ndarray,
+    trial: np.ndarray,
+    found: np.ndarray,
+    lines: np.ndarray,
+) -> None:
+    """Greedy k-means++: each mean is the best of up to eight points, picked by a line of ``draws``.
+
+    The arguments after ``means`` are scratch, of which ``lines`` starts as ones.
+    """
+    n, k, tries = len(weights), draws.shape[0], draws.shape[1]
+    nearest, running, cost = lines[0], lines[1], found[n]
     for c in range(k):
         total = 0.0
         for i in range(n):
             total += weights[i] * nearest[i]
             running[i] = total
         for t in range(tries):
-            low, high = 0, n - 1
+            low, high = np.int64(0), n - 1
             while low < high:
                 middle = (low + high) // 2
                 if running[middle] > draws[c, t if c else 0] * total:
@@ -152,4 +162,3 @@ def seed_means(
             means[c, j] = trial[best, j]
         for i in range(n):
             nearest[i] = found[i, best]
-    return means

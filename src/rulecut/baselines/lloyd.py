@@ -6,8 +6,10 @@ import numpy as np
 
 from rulecut.baselines import kmeans_kernels as kernels
 from rulecut.points import Points
+from rulecut.simd import LANES, padded
 
 MAX_ROUNDS = 2_000
+_TRIES = 4
 
 
 class Fit(NamedTuple):
@@ -18,15 +20,20 @@ class Fit(NamedTuple):
 
 def lloyd(points: Points, means: np.ndarray, rounds: int = MAX_ROUNDS) -> Fit:
     """Lloyd's algorithm. With ``rounds=0``, each point only joins its nearest mean."""
-    means, labels = np.array(means, order="C"), np.empty(len(points), np.int32)
+    means, n, lanes = np.array(means, order="C"), len(points), padded(len(means))
+    labels, table = np.zeros(n, np.int32), np.zeros((len(points.metric) + 1, lanes))
+    scratch = np.zeros(means.shape), np.zeros((5, lanes)), np.zeros(n), np.zeros(n + 1, np.int32)
     args = points.z, points.levels, points.metric, points.weights
-    converged = kernels.lloyd(*args, means, rounds, labels)
+    converged = kernels.lloyd(*args, means, rounds, labels, table, *scratch)
     return Fit(labels, means, converged)
 
 
 def seeded(points: Points, k: int, rng: np.random.Generator, rounds: int = MAX_ROUNDS) -> Fit:
-    draws = rng.random((k, 4))
-    means = kernels.seed_means(points.z, points.levels, points.metric, points.weights, draws)
+    n, width = len(points), len(points.metric)
+    means, table = np.empty((k, width)), np.zeros((width + 1, LANES))
+    scratch = np.empty((_TRIES, width)), np.empty((n + 1, LANES)), np.ones((2, n))
+    args = points.z, points.levels, points.metric, points.weights
+    kernels.seed_means(*args, rng.random((k, _TRIES)), means, table, *scratch)
     return lloyd(points, means, rounds)
 
 

@@ -7,13 +7,14 @@ from threadpoolctl import threadpool_limits
 
 from rulecut.baselines import ward_kernels as kernels
 from rulecut.compiled import spread
-from rulecut.errors import notify
+from rulecut.errors import MAX_CLUSTERS, notify
 from rulecut.points import Points
 from rulecut.simd import BATCH, aligned_zeros
 
 MAX_EXACT_ROWS = 30_000
 _ORDINARY_WIDTH = 128
 _MICRO_CLUSTERS = 5_000
+_TILE = 8 * BATCH
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def hierarchy(points: Points, max_rows: int = MAX_EXACT_ROWS) -> Hierarchy:
     limit = max(2, int(max_rows * min(1.0, _ORDINARY_WIDTH / width) ** 0.5))
     if len(points) <= limit:
         return Hierarchy(*agglomerate(points.dense(), points.weights), np.arange(len(points)))
-    members = _micro_clusters(points, min(limit, _MICRO_CLUSTERS))
+    count = min(_MICRO_CLUSTERS, len(points), max(limit, len(points) // 2, 2 * MAX_CLUSTERS))
+    members = _micro_clusters(points, count)
     mass, means = points.means(members)
     notify(
         f"Ward is approximate: it ran on {len(mass):,} k-means micro-clusters, because the "
@@ -120,9 +122,8 @@ class _Clusters:
     def __init__(self, coordinates: np.ndarray, weights: np.ndarray) -> None:
         n, width = coordinates.shape
         self.size = n
-        self.centres = aligned_zeros(
-            width, (-(-n // BATCH) | 1) * BATCH
-        )  # Odd: lines share no cache set.
+        batches = -(-n // BATCH) | 1  # Odd, so that lines share no cache set.
+        self.centres = aligned_zeros(width, batches * BATCH)
         self.centres[:, :n] = coordinates.T
         self.lightness = 1 / weights
         self.leaf = np.arange(n)
@@ -133,11 +134,14 @@ class _Clusters:
 
     def find_partners(self, queries: np.ndarray) -> None:
         state = self.centres, self.lightness, self.size
-        spread(
-            lambda at: kernels.nearest(*state, queries[at : at + 64], self.partners, self.costs),
-            range(0, len(queries), 64),
-            parallel=len(queries) * self.size * len(self.centres) > 10**7,
-        )
+
+        def find(start: int) -> None:
+            some = queries[start : start + 64]
+            scratch = np.empty((len(some), len(self.centres))), np.empty(_TILE)
+            kernels.nearest(*state, some, self.partners, self.costs, *scratch)
+
+        work = len(queries) * self.size * len(self.centres)
+        spread(find, range(0, len(queries), 64), parallel=work > 10**7)
 
     def merge_mutual_pairs(self) -> bool:
         """False if that merged too few for its cost, as when many clusters share a neighbour."""

@@ -3,15 +3,13 @@
 import numpy as np
 
 from rulecut import simd
-from rulecut.compiled import compiler
+from rulecut.compiled import lean_compiler
 from rulecut.simd import BATCH, distance_lanes
 
-kernel = compiler(simd.__file__)
-
-_TILE = 256
+lean = lean_compiler(simd.__file__)
 
 
-@kernel
+@lean
 def nearest(
     centres: np.ndarray,
     lightness: np.ndarray,
@@ -19,20 +17,22 @@ def nearest(
     queries: np.ndarray,
     partners: np.ndarray,
     costs: np.ndarray,
+    points: np.ndarray,
+    found: np.ndarray,
 ) -> None:
     """For each query, the first of the first ``size`` clusters that is cheapest to merge with.
 
     The cost is ‖a−b‖² / (1/wₐ + 1/w_b), and ``lightness`` holds the 1/w. It is computed in the
     same way from either end, so that neighbours agree on it to the last bit. The lines of
-    ``centres`` are padded to whole batches.
+    ``centres`` are padded to whole batches. ``points`` is scratch for the queries' centres, and
+    ``found`` for one tile of distances.
     """
-    points, found = np.empty((len(queries), len(centres))), np.empty(_TILE)
     for q in range(len(queries)):
         costs[queries[q]] = np.inf
         for j in range(len(centres)):
             points[q, j] = centres[j, queries[q]]
-    for start in range(0, size, _TILE):
-        count = min(_TILE, size - start)
+    for start in range(0, size, len(found)):
+        count = min(len(found), size - start)
         distances, light = found[:count], lightness[start : start + count]
         for q in range(len(queries)):
             query = queries[q]

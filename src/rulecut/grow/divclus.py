@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 from rulecut.errors import listing, notify
 from rulecut.grow.gain_kernels import TIE
-from rulecut.grow.nodes import Division, Grower, Node
-from rulecut.grow.splitting import EXACT_LEVELS, best_division
+from rulecut.grow.grouping_kernels import EXACT_LEVELS
+from rulecut.grow.nodes import Division, Grower
+from rulecut.grow.splitting import best_division
+from rulecut.grow.tally import Tally
 from rulecut.space import Space
 from rulecut.tree.tree import Split, Tree
 
 
 @dataclass
 class Leaf:
-    node: Node
+    tally: Tally
     depth: int
     bound: float
     """What splitting it can gain: its inertia at first, and the true gain once it is searched."""
@@ -30,30 +32,32 @@ def divclus(space: Space, k: int, *, min_cluster_size: float = 1) -> Tree:
 
 def grow(grower: Grower, k: int, max_depth: int | None = None, start: Tree | None = None) -> Tree:
     """Split greedily, after the splits of ``start``."""
-    leaves = [Leaf(grower.root, 0, grower.inertia(grower.root))]
+    root = Tally(grower, grower.root)
+    leaves = [Leaf(root, 0, root.inertia)]
     steps: list[tuple[int, Division]] = []
 
     def split(label: int, division: Division | None) -> None:
         assert division is not None
         depth = leaves[label].depth + 1
-        leaves[label] = Leaf(division.yes, depth, grower.inertia(division.yes))
-        leaves.append(Leaf(division.no, depth, grower.inertia(division.no)))
+        yes, no = leaves[label].tally.children(division)
+        leaves[label] = Leaf(yes, depth, yes.inertia)
+        leaves.append(Leaf(no, depth, no.inertia))
         steps.append((label, division))
 
     for given in start.splits if start else ():
-        split(given.cluster, grower.divide(leaves[given.cluster].node, given.question))
-    while len(leaves) < k and (label := best_leaf(grower, leaves, max_depth)) is not None:
+        split(given.cluster, grower.divide(leaves[given.cluster].tally.node, given.question))
+    while len(leaves) < k and (label := best_leaf(leaves, max_depth)) is not None:
         split(label, leaves[label].division)
     return assemble(grower, steps)
 
 
-def best_leaf(grower: Grower, leaves: Sequence[Leaf], max_depth: int | None) -> int | None:
+def best_leaf(leaves: Sequence[Leaf], max_depth: int | None) -> int | None:
     """The first leaf with the largest gain. Leaves with less inertia than that are not searched."""
     top = 0.0
     for leaf in sorted(leaves, key=lambda leaf: (leaf.division is None, -leaf.bound)):
         if leaf.division is None and leaf.bound > top * (1 - 1e-6):
             if max_depth is None or leaf.depth < max_depth:
-                leaf.division = best_division(grower, leaf.node)
+                leaf.division = best_division(leaf.tally)
             leaf.bound = leaf.division.gain if leaf.division else 0.0
         if leaf.division:
             top = max(top, leaf.bound)

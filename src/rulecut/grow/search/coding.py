@@ -10,7 +10,7 @@ from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.grow.nodes import Grower
 from rulecut.grow.search.kernels import Coded
 from rulecut.grow.search.plans import Branch, Plan
-from rulecut.grow.splitting import EXACT_LEVELS
+from rulecut.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.points import Points, distinct_rows
 from rulecut.simd import aligned_zeros, padded
 from rulecut.space import embed
@@ -30,6 +30,18 @@ class Problem:
     """For a numeric column, the greatest value of each code."""
     lossless: bool
     """Whether the codes can ask every question of every row."""
+    quick: bool = False
+
+    @property
+    def most_levels(self) -> int:
+        return int(self.data.widths[self.data.nominal].max(initial=1)) - 1
+
+    @property
+    def exact_levels(self) -> int | None:
+        """Up to how many levels every grouping is tried. None if no limit is ever reached."""
+        if self.most_levels < _QUICK_LEVELS:
+            return None
+        return _QUICK_LEVELS if self.quick else EXACT_LEVELS
 
     @property
     def width(self) -> int:
@@ -51,9 +63,8 @@ class Problem:
         data = self.data._replace(
             codes=np.column_stack([m[self.data.codes[:, j]] for j, m in enumerate(maps)]),
             widths=np.array([int(m[-1]) + 1 for m in maps]),
-            exact_levels=_QUICK_LEVELS,
         )
-        return replace(self, data=data, edges=edges, lossless=False)
+        return replace(self, data=data, edges=edges, lossless=False, quick=True)
 
     def adopt(self, plan: Plan, coarse: "Problem") -> Plan:
         """A coarser problem's plan in this one's codes."""
@@ -100,7 +111,6 @@ def whole_problem(grower: Grower) -> Problem:
         ),
         nominal=np.array([column.kind == "nominal" for column in columns]),
         least=grower.least,
-        exact_levels=EXACT_LEVELS,
         **_summaries(points, counts),
     )
     return Problem(points, data, columns, list(edges), all(lossless))

@@ -93,9 +93,9 @@ class Exhaustive:
             self._spend(_NODE_WORK * len(found) + count * each)
             masks = [self._masks(j, codes) for j, codes in enumerate(found)]
             columns = np.repeat(np.arange(len(masks)), [len(block) for block in masks])
-            asked = _Questions(columns, np.vstack(masks), np.zeros((len(columns), 3)))
-            kernels.look_ahead(data, rows, asked.columns, asked.masks, asked.gains)
-            self._questions[key] = asked
+            asked = np.vstack(masks)
+            gains = self.shop.look_ahead(rows, columns, asked)
+            self._questions[key] = _Questions(columns, asked, gains)
         return self._questions[key]
 
     def _masks(self, column: int, codes: np.ndarray) -> np.ndarray:

@@ -6,7 +6,6 @@ from rulecut.grow.divclus import assemble
 from rulecut.grow.nodes import Division, Grower, Node
 from rulecut.grow.search.coding import Problem
 from rulecut.grow.search.plans import Branch, Plan
-from rulecut.tree.questions import Question
 from rulecut.tree.tree import Tree
 
 
@@ -35,18 +34,12 @@ def _divide(
     column, mask = problem.columns[branch.column], branch.mask
     missing = problem.data.widths[branch.column] - 1
     if column.is_categorical:
-        question = grower.level_question(node, column, mask[: missing + 1])
+        division = grower.divide(node, grower.level_question(node, column, mask[: missing + 1]))
     else:
         edges, cut = problem.edges[branch.column], np.count_nonzero(mask[:missing])
         assert edges is not None
-        values, edge = grower.values(column, node.rows), edges[cut - 1] if cut else -np.inf
-        low = np.where(values <= edge, values, -np.inf).max()
-        high = np.where(values > edge, values, np.inf).min()
-        if np.isinf(low) or np.isinf(high):
-            question = Question(column)
-        else:
-            question = grower.cut_question(column, low, high, bool(mask[missing]))
-    division = grower.divide(node, question)
+        edge = edges[cut - 1] if cut else -np.inf
+        division = grower.divide_at(node, column, edge, bool(mask[missing]))
     # The question may have been put the other way round.
     code = problem.codes_of(branch.column, grower.values(column, division.yes.rows[:1]))[0]
     return (division, branch.yes, branch.no) if mask[code] else (division, branch.no, branch.yes)

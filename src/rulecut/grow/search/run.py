@@ -17,12 +17,13 @@ from rulecut.grow.search.coding import Problem, whole_problem
 from rulecut.grow.search.exhaustive import Exhaustive, OverBudget
 from rulecut.grow.search.finish import as_tree
 from rulecut.grow.search.local import Chain
+from rulecut.grow.search.mend import mended
 from rulecut.grow.search.plans import Plan
 from rulecut.grow.search.shorten import shortened
 from rulecut.grow.search.shortlist import Shortlist
 from rulecut.grow.search.workshop import Workshop
-from rulecut.grow.splitting import EXACT_LEVELS
-from rulecut.seeds import stream
+from rulecut.grow.grouping_kernels import EXACT_LEVELS
+from rulecut.seeds import check_seed, stream
 from rulecut.space import Space
 from rulecut.tree.tree import Tree
 
@@ -48,6 +49,7 @@ def search(
 ) -> dict[int, Tree]:
     """The best tree found with at most 1, 2, … ``k`` leaves."""
     _check(max_depth, effort)
+    check_seed(seed)
     grower = Grower(space, min_cluster_size)
     greedy = grow(grower, k, max_depth)
     whole = whole_problem(grower)
@@ -57,7 +59,8 @@ def search(
         plan, proven = found[size - 2]
         shop = Workshop(whole, max_depth)
         if not proven and len(whole.points) > _REFINING_ROWS:
-            plan = shop.refine(shop.grow(plan, size), rounds=2, same_column=True).plan
+            plan = shop.grow(mended(shop, plan), size)
+            plan = shop.refine(plan, rounds=1, same_column=True).plan
         return as_tree(grower, whole, shortened(shop, plan))
 
     trees = {1: replace(greedy.cut(1), proven=True)}
@@ -84,8 +87,7 @@ def _plans(
 ) -> Iterator[tuple[Plan, bool]]:
     """For K = 2 … k: a plan in the codes of ``whole``, and whether it is proven best."""
     proven: list[Plan] = [None]
-    levels = whole.data.widths[whole.data.nominal].max(initial=0) - 1
-    if whole.lossless and levels < EXACT_LEVELS:
+    if whole.lossless and whole.most_levels < EXACT_LEVELS:
         exhaustive = Exhaustive(Workshop(whole, max_depth), _PROOF_WORK * effort)
         try:
             while len(proven) < k:
@@ -111,7 +113,8 @@ def _plans(
             chain = Chain(shops[i], size, stream(seed, "chain", size, i))
             plan = chain.run(starts[i], _CHAIN_WORK * effort * min(size, 30)).plan
             shop = Workshop(larger, max_depth)
-            refined = shop.refine(shop.grow(larger.adopt(plan, coarse), size), rounds=8)
+            adopted = mended(shop, larger.adopt(plan, coarse))
+            refined = shop.refine(shop.grow(adopted, size), rounds=8)
             return refined.value - shop.tolerance * plans.rule_length(plan), plan, refined.plan
 
         _, last, refined = max(spread(run, range(2)), key=lambda result: result[0])

@@ -1,13 +1,18 @@
 """Scoring, completing and refining plans on one problem, with a count of the work done."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from rulecut.grow.gain_kernels import COUNT
+from rulecut.grow.grouping_kernels import grouping_block
 from rulecut.grow.search import kernels, plans
 from rulecut.grow.search.coding import Problem
 from rulecut.grow.search.plans import Branch, Path, Plan
+from rulecut.grow.search.refine_kernels import refine, refining_scratch
+from rulecut.grow.search.separate_kernels import separate
+from rulecut.simd import aligned_zeros
 
 _CALL = 12_000
 """The work of a call however few its rows. A unit of work is about one value read."""
@@ -36,6 +41,23 @@ class Workshop:
         self._splits: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
         self._kept = 0
 
+    @cached_property
+    def _tools(self) -> tuple[int | None, np.ndarray, np.ndarray]:
+        """The limit and the scratch of `kernels.best_splits`."""
+        sums = aligned_zeros(self.width + 2, len(self.data.metric))
+        return self.problem.exact_levels, sums, grouping_block(self.problem.most_levels + 1)
+
+    def _no_splits(self) -> tuple[np.ndarray, np.ndarray]:
+        columns = len(self.data.widths)
+        return np.zeros(columns), np.zeros((columns, self.width), bool)
+
+    def look_ahead(self, rows: np.ndarray, columns: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """For each question: its gain, and the best gain of one more split on either side."""
+        scratch = np.empty((2, len(rows)), np.int64), np.empty((3, len(self.data.metric)))
+        tools, out = (*self._tools, *self._no_splits()), np.zeros((len(columns), 3))
+        kernels.look_ahead(self.data, rows, columns, masks, *scratch, *tools, out)
+        return out
+
     def better(self, new: Scored, old: Scored) -> bool:
         """More inertia explained, or as much with shorter rules."""
         if abs(new.value - old.value) > self.tolerance:
@@ -55,9 +77,8 @@ class Workshop:
         if key not in self._splits:
             if self._kept > 2**26:
                 self._splits, self._kept = {}, 0
-            gains = np.zeros(len(self.data.widths))
-            masks = np.zeros((len(gains), self.width), bool)
-            kernels.best_splits(self.data, rows, gains, masks)
+            gains, masks = self._no_splits()
+            kernels.best_splits(self.data, rows, *self._tools, gains, masks)
             self._splits[key] = gains, masks
             self._kept += len(key) + masks.size
             self.work += _CALL + self.split_work(len(rows))
@@ -114,8 +135,9 @@ class Workshop:
             leaves, None, len(links)
         )
         columns = 1 if same_column else len(self.data.widths)
+        scratch = refining_scratch(self.data, masks)
         for _ in range(rounds):
-            gain = kernels.refine(self.data, links, masks, leaves, sums, same_column, daring)
+            gain = refine(self.data, links, masks, leaves, sums, same_column, daring, *scratch)
             self.work += _CALL + int(depth) * (12 + 2 * self.row_work + columns)
             self.work += len(links) * int(self.data.widths.sum())
             value += gain
@@ -146,9 +168,9 @@ class Workshop:
         if k < 2 or depth >= self.max_depth:
             return None
         labels = (np.cumsum(present) - 1)[labels]
-        lost, sides = np.zeros(columns), np.zeros((columns, k), bool)
-        masks = np.zeros((columns, self.width), bool)
-        kernels.separate(self.data, rows, labels, lost, masks, sides)
+        lost, sides = np.zeros(columns), np.zeros((columns + 1, k), bool)
+        masks, table = np.zeros((columns + 2, self.width), bool), np.zeros((self.width + 2, k))
+        separate(self.data, rows, labels, table, lost, masks, sides)
         self.work += 3 * _CALL + len(rows) * (8 + 2 * columns) + 4 * k * int(self.data.widths.sum())
         lost += noise * rng.random(columns) * self.problem.points.weights[rows].sum() / k
         j = int(lost.argmin())
