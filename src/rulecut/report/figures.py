@@ -31,7 +31,9 @@ def dataset_figures(results: Path, dataset: str, methods: list[str], out: Path) 
 
     points = folder.read("axes")
     labels = folder.labels(folder.lead, [folder.k])[0].to_numpy()[points["position"]]
-    title = f"{METHODS[folder.lead]}, K = {folder.k}: {counted(len(points), 'row')}"
+    sample = f"{len(points):,} of " if len(points) < folder.table["rows"] else ""
+    rows = counted(folder.table["rows"], "row")
+    title = f"{METHODS[folder.lead]}, K = {folder.k}: {sample}{rows}"
     save(out / "map.svg", cluster_map, title, points, labels, axis_titles(folder.details("axes")))
 
 

@@ -81,7 +81,10 @@ def _warnings(folder: DatasetFolder) -> dict[str, list[str]]:
     for method in folder.methods:
         for text in folder.label_details(method)["notices"]:
             by_text.setdefault(text, []).append(METHODS[method])
-    computing = [f"{joined(names)}: {text}" for text, names in by_text.items()]
+    computing = [
+        text if all(name in text for name in names) else f"{joined(names)}: {text}"
+        for text, names in by_text.items()
+    ]
     for kind in ("choice", "questions", "moves"):
         computing += folder.details(kind)["notices"]
     computing += folder.details("clusters", "profiles")["notices"]

@@ -11,7 +11,8 @@ def cluster_map(title: str, points: pd.DataFrame, labels: np.ndarray, titles: li
     figure = Figure(figsize=(6, 5))
     axes = figure.add_axes((0.11, 0.11, 0.86, 0.81))
     axes.set(title=title, xlabel=titles[0], ylabel=titles[1])
-    for cluster in np.unique(labels):
+    clusters, sizes = np.unique(labels, return_counts=True)
+    for cluster in clusters[np.argsort(-sizes, kind="stable")]:  # The small ones lie on top.
         own = points[labels == cluster]
         colour, shape = COLOURS[cluster % len(COLOURS)], SHAPES[cluster % len(SHAPES)]
         marker = [*shape, shape[0]]
