@@ -1,0 +1,41 @@
+import pandas as pd
+
+from rulecut import compare
+
+A = "id,cluster\nann,1\nbob,1\ncy,1\ndee,2\neve,2\n"
+B = "segment;ID\nlow;eve\nlow;dee\nlow;cy\nhigh;bob\nhigh;ann\n"
+
+
+def test_rows_are_paired_by_id(rulecut, saved, tmp_path):
+    a, b = saved(A, "a.csv"), saved(B, "b.csv")
+    out = rulecut("compare", a, b).out
+    assert "Transfer distance: 1 of 5 rows (20.0%)" in out
+    assert "cy" in out and "ann" not in out and "0.6000" in out
+    rulecut("compare", a, b, "--out", tmp_path / "moves.csv")
+    assert pd.read_csv(tmp_path / "moves.csv").to_numpy().tolist() == [["cy", 1, "low"]]
+
+
+def test_ids_in_one_file_only_are_named(rulecut, saved):
+    a, b = saved(A, "a.csv"), saved(B.replace("bob", "rob"), "b.csv")
+    err = rulecut("compare", a, b, fails=True).err
+    assert "'bob'" in err and "'rob'" in err
+
+
+def test_without_ids_rows_pair_by_position(rulecut, saved):
+    a = saved(A, "a.csv")
+    done = rulecut("compare", a, saved("label\nx\nx\nx\ny\ny\n", "b.csv"))
+    assert "distance: 0 of 5" in done.out and "by position" in done.err
+    err = rulecut("compare", a, saved("label\nx\nx\ny\n", "b.csv"), fails=True).err
+    assert "5 rows" in err and "has 3" in err
+
+
+def test_two_methods_of_a_run(segments, rulecut):
+    files = [segments.dataset / f"labels/{method}.parquet" for method in ("divclus", "ward")]
+    expected = compare(*(pd.read_parquet(file)["k4"] for file in files))["transfer"]
+    assert f"distance: {expected} of 90" in rulecut("compare", *files, "-k", 4).out
+
+
+def test_control_characters_do_not_reach_the_terminal(rulecut, saved):
+    a, b = (saved(text.replace("cy", "c\x1b[2Jy"), name) for text, name in ((A, "a"), (B, "b")))
+    out = rulecut("compare", a, b).out
+    assert "\x1b" not in out and r"c\x1b[2Jy" in out

@@ -1,0 +1,125 @@
+import pandas as pd
+import pytest
+from driving import contents, shop
+
+from rulecut import load_tree
+from rulecut.cli.arguments import parser
+from rulecut.cli.settings import settings
+from rulecut.flow.guards import lock
+from rulecut.read.spelling import flag
+
+
+def test_the_summary_shows_decisions_scores_rules_and_the_report(segments):
+    out, err = segments.done.stdout, segments.done.stderr
+    assert "90 rows, 4 columns" in out and "named like an id" in out and "--kind age=" in out
+    assert out.count("Skipped above the table") == 1
+    for score in pd.read_parquet(segments.out / "scores.parquet")["explained_inertia"]:
+        assert f"{score:.1f}" in out
+    for rule in load_tree(segments.dataset / "trees/search.parquet", k=3).rules():
+        assert rule in out
+    assert out.endswith("Report: mes groupes/report.html\n")
+    assert "divclus done" in err and "jobid" not in out + err
+
+
+def test_a_rerun_from_the_saved_config_does_nothing(segments, rulecut):
+    before = contents(segments.out)
+    assert "up to date" in rulecut("run", "--out", segments.out).err
+    assert contents(segments.out) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "named"),
+    [
+        ("", [], "empty"),
+        ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", [], "ine 4"),
+        ("a,b,a\n1,2,3\n4,5,6\n", [], "'a'"),
+        ("a,b\n1,2\n3,inf\n4,5\n", [], "'b'"),
+        ("a,w\n1,2\n3,-1\n4,5\n", ["--weight", "w"], "'w'"),
+        ("id,same\n1,x\n2,x\n3,x\n", [], "column"),
+        ("a,b\n1,2\n3,4\n", ["--ignore", "c"], "'c'"),
+    ],
+)
+def test_a_bad_table_leaves_earlier_results_alone(segments, rulecut, saved, text, flags, named):
+    before = contents(segments.out), (segments.out / "config.yaml").read_text()
+    table = saved(text, segments.table.name)
+    message = rulecut("run", table, "--out", segments.out, *flags, fails=True).err.splitlines()[-1]
+    assert table.name in message and named in message
+    assert (contents(segments.out), (segments.out / "config.yaml").read_text()) == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        (["--clusters", "9-3"], "min (9) is above max (3)"),
+        (["--clusters", "2-5000"], "at most 200"),
+        (["--methods", "wart"], "'wart'"),
+        (["--name", "../up"], "a name of"),
+        (["--kind", "age=numeric", "--kind", "age=nominal"], "twice"),
+        (["--bins", "age=young"], "'young'"),
+        (["--config", "absent.yaml"], "absent.yaml"),
+    ],
+)
+def test_bad_flags_write_nothing(segments, rulecut, tmp_path, flags, named):
+    out = tmp_path / "out"
+    assert named in rulecut("run", segments.table, "--out", out, *flags, fails=True).err
+    assert not out.exists()
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "report.html"])
+def test_a_users_own_file_is_not_overwritten(segments, rulecut, saved, name):
+    own = saved("mine: 1\n", name)
+    assert name in rulecut("run", segments.table, "--out", own.parent, fails=True).err
+    assert own.read_text() == "mine: 1\n"
+
+
+def test_a_held_folder_is_refused(segments, rulecut):
+    with lock(segments.out):
+        assert "Another run" in rulecut("run", "--out", segments.out, fails=True).err
+
+
+def test_a_failing_stage_gives_its_own_message(rulecut, saved, tmp_path):
+    config = saved(f"datasets: [flare]\nstudies: []\nsource: {tmp_path}\n", "own.yaml")
+    err = rulecut("run", "--config", config, "--out", tmp_path / "out", fails=True).err
+    assert "flare.data1" in err and "Traceback" not in err
+
+
+def entry(tmp_path, table, *flags):
+    config = settings(parser().parse_args(["run", table, "--out", str(tmp_path), *flags]))
+    ((name, recipe),) = config["catalogue"].items()
+    return name, {key: value for key, value in recipe.items() if key not in ("path", "inherit")}
+
+
+def test_flags_become_the_recipe(tmp_path):
+    flags = "--kind zip=Nominal --order size=S,M --bins age=4 --bins pay=30,60.5 --missing *=-9"
+    flags += " --ignore a,b c --no-header --monthfirst --sheet 2 --min-cluster-size 2% --no-id"
+    assert entry(tmp_path, "t.xlsx", *flags.split())[1] == {
+        "kinds": {"zip": "nominal"},
+        "orders": {"size": ["S", "M"]},
+        "bins": {"age": 4, "pay": [30, 60.5]},
+        "missing": {"*": ["-9"]},
+        "ignore": ["a", "b", "c"],
+        "header": False,
+        "dayfirst": False,
+        "sheet": 2,
+        "min_cluster_size": 0.02,
+        "id": False,
+    }
+
+
+@pytest.mark.parametrize("column", ["pay, net", "a=b", '"x"', 'a"b', "-x", "O'Brien", "2024"])
+def test_a_printed_override_can_be_pasted(tmp_path, column):
+    import shlex
+
+    words = shlex.split(f"{flag('--ignore', column)} {flag('--kind', column, 'nominal')}")
+    assert entry(tmp_path, "t.csv", *words)[1] == {"ignore": [column], "kinds": {column: "nominal"}}
+
+
+def test_a_file_named_like_a_catalogued_table_takes_none_of_its_recipe(tmp_path):
+    assert entry(tmp_path, "zoo.csv.gz") == ("zoo", {})
+
+
+def test_a_table_too_small_for_any_statistic(rulecut, tmp_path):
+    shop(rows=8).head(3).to_csv(tmp_path / "few.csv", index=False)
+    out = rulecut("run", tmp_path / "few.csv", "--out", tmp_path / "out").out
+    assert "too few" in out or "too small" in out
+    assert pd.read_parquet(tmp_path / "out/scores.parquet")["clusters"].max() == 3
