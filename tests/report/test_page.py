@@ -79,7 +79,8 @@ def test_a_rule_tree_shows_its_questions_rules_and_stability(hostile, visit):
     assert sorted(leaves) == list(enumerate(tree.sizes))
 
     forks = page.locator(".questions .upright").evaluate_all(
-        "all => all.map(i => [i.offsetLeft, i.matches('.raised'), i.nextElementSibling.title])"
+        "all => all.map(i => [i.offsetLeft - i.parentNode.offsetLeft, "
+        "i.matches('.raised'), i.nextElementSibling.title])"
     )
     gains = [float(title.split()[1].rstrip("%")) for _, _, title in forks]
     assert sorted(gains) == sorted(round(split.gain, 1) for split in tree.splits)
