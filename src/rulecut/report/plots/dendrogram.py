@@ -20,7 +20,7 @@ from rulecut.report.wording import fixed, shortened, width
 # Lengths are in points.
 _LETTER = 5.4
 _LEAF_LINE, _FORK_LINE = 12.0, 24.0
-_RULES_SPAN, _WARD_SPAN = 230.0, 170.0
+_SPAN, _SPAN_BESIDE_NAMES = 230.0, 160.0
 _LEFT, _TOP, _BOTTOM, _PAD = 14.0, 30.0, 40.0, 5.0
 _LONGEST_ANSWER, _LONGEST_LEAF = 52, 44
 
@@ -48,7 +48,7 @@ def dendrograms(panels: list[Panel]) -> Figure:
     highest = 1.04 * max(panel.root.height for panel in panels) or 1.0
     forks = max(len(panel.forks) for panel in panels)
     height = (forks + 1) * _LEAF_LINE + forks * _FORK_LINE + 2 * _PAD
-    span = _RULES_SPAN if any(panel.has_rules for panel in panels) else _WARD_SPAN
+    span = _SPAN_BESIDE_NAMES if any(panel.members for panel in panels) else _SPAN
     widths = [span + _text_room(panel, highest / span) + 2 * _LEFT for panel in panels]
     whole, tall = sum(widths), height + _TOP + _BOTTOM
     figure = Figure(figsize=(whole / 72, tall / 72))
