@@ -35,7 +35,7 @@ def command(args: argparse.Namespace) -> None:
     write_frame(labels, args.out)
     if flagged := (flags != "").sum():
         notify(
-            f"{flagged:,} of the rows are flagged: {listing(flags[flags != ''].unique(), 4)}. "
+            f"Flagged in {flagged:,} of {len(flags):,} rows: {listing(flags[flags != ''].unique(), 4)}. "
             "`rulecut rules --complete` states the branch that they follow."
         )
     say(f"{chosen.title}. Wrote the clusters of {len(labels):,} rows to {args.out}.")
