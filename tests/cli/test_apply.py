@@ -43,7 +43,9 @@ def test_text_and_json_default_to_the_suggested_k(segments, rulecut):
 def test_new_rows_in_another_format_and_order(segments, rulecut, tmp_path):
     rows = shop().iloc[::-1, ::-1].rename(columns=str.upper).assign(extra="x")
     rows.to_excel(tmp_path / "new.xlsx", index=False)
-    rulecut("predict", segments.out, tmp_path / "new.xlsx", "-k", 3, "--out", tmp_path / "l.parquet")
+    rulecut(
+        "predict", segments.out, tmp_path / "new.xlsx", "-k", 3, "--out", tmp_path / "l.parquet"
+    )
     labels = pd.read_parquet(tmp_path / "l.parquet")
     assert labels["cluster"].tolist() == stored(segments, "search", 3)[::-1]
     assert labels["customer_id"].iloc[0] == "C089"

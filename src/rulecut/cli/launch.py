@@ -77,9 +77,8 @@ def launch(arguments: list[str], args: argparse.Namespace, held: TextIO) -> None
 def _profile(name: str) -> str:
     shipped = workflow_root() / "workflow" / "profiles"
     if name in _PLUGINS and not find_spec(f"snakemake_executor_plugin_{_PLUGINS[name][0]}"):
-        raise RulecutError(
-            f"--profile {name} needs a plugin: install rulecut with the extra [{_PLUGINS[name][1]}]."
-        )
+        extra = _PLUGINS[name][1]
+        raise RulecutError(f"--profile {name} needs a plugin: install rulecut's extra [{extra}].")
     if name == "local" or name in _PLUGINS:
         return str(shipped / name)
     return str(Path(name).absolute()) if Path(name).exists() else name

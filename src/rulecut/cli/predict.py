@@ -34,8 +34,9 @@ def command(args: argparse.Namespace) -> None:
     labels = pd.DataFrame({id_name(rows.index): rows.index, "cluster": clusters, "flag": flags})
     write_frame(labels, args.out)
     if flagged := (flags != "").sum():
+        reasons = listing(flags[flags != ""].unique(), 4)
         notify(
-            f"Flagged in {flagged:,} of {len(flags):,} rows: {listing(flags[flags != ''].unique(), 4)}. "
+            f"Flagged in {flagged:,} of {len(flags):,} rows: {reasons}. "
             "`rulecut rules --complete` states the branch that they follow."
         )
     say(f"{chosen.title}. Wrote the clusters of {len(labels):,} rows to {args.out}.")

@@ -1,0 +1,104 @@
+"""The whole workflow: each stage's time and peak memory, beside what its rule declares."""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from rulecut.flow.layout import workflow_root
+
+SIZES = (100_000, 1_000_000)
+TABLES = 200
+
+
+def mixed_table(rows: int) -> pd.DataFrame:
+    """Six groups in an id, ten numbers, a date and six categories, with 1% of some cells empty."""
+    rng = np.random.default_rng(0)
+    group = rng.integers(6, size=rows)
+    numbers = rng.normal(0, 2, (6, 10))[group] + rng.normal(size=(rows, 10))
+    numbers[:, :3][rng.random((rows, 3)) < 0.01] = np.nan
+    frame = pd.DataFrame(numbers.round(3)).add_prefix("x")
+    frame.insert(0, "id", "C" + frame.index.astype(str))
+    frame["day"] = np.datetime64("2020-01-01") + 100 * group + rng.integers(500, size=rows)
+    for levels in (2, 3, 5, 8, 12, 30):
+        codes = np.where(rng.random(rows) < 0.6, group % levels, rng.integers(levels, size=rows))
+        frame[f"c{levels}"] = pd.Categorical.from_codes(codes, [f"v{i}" for i in range(levels)])
+    return frame
+
+
+def timed(*arguments: object, folder: Path, **environment: str) -> float:
+    start = time.perf_counter()
+    command = [sys.executable, "-m", *map(str, arguments)]
+    subprocess.run(
+        command, cwd=folder, env=os.environ | environment, check=True, capture_output=True
+    )
+    return time.perf_counter() - start
+
+
+def stages(out: Path) -> pd.DataFrame:
+    """Snakemake's benchmarks sample the memory, so the job's own peak counts too."""
+    log = (out / "logs/snakemake.log").read_text()
+    rows = []
+    for rule, body in re.findall(r"^localrule (\w+):\n((?: +.*\n)+)", log, re.MULTILINE):
+        if rule == "all":
+            continue
+        fields = dict(re.findall(r"(\w+)(?:: |=)([^,\n]+)", body))
+        (measured,) = csv.DictReader((out / fields["benchmark"]).open(), delimiter="\t")
+        (own,) = re.findall(r"(\d+) MB at the peak", (out / fields["log"]).read_text())
+        sampled = pd.to_numeric(measured["max_rss"], errors="coerce")
+        peak = np.fmax(float(own), sampled * 2**20 / 1e6)
+        declared = float(fields["mem_mb"]), 60 * float(fields["runtime"])
+        rows.append((rule, float(measured["s"]), peak, *declared))
+    jobs = pd.DataFrame(rows, columns=["stage", "s", "mb", "declared_mb", "declared_s"])
+    return jobs.groupby("stage", sort=False).max()
+
+
+def main() -> None:
+    snakemake = ["snakemake", "-s", workflow_root() / "Snakefile", "--cores", 2]
+    with TemporaryDirectory() as name:
+        folder, totals, runs = Path(name), {}, []
+        cold = {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+        local = [*snakemake, "--profile", workflow_root() / "workflow/profiles/local"]
+        totals["The default run, compiling its kernels"] = timed(*local, folder=folder, **cold)
+        totals["The same again, with nothing to do"] = timed(*local, folder=folder, **cold)
+        totals["The default run, with compiled kernels"] = timed(
+            *local, "--config", "results=warm", folder=folder, **cold
+        )
+
+        catalogue = {f"t{i}": {"path": f"t{i}.csv"} for i in range(TABLES)}
+        small = mixed_table(1000).to_csv(index=False)
+        for entry in catalogue.values():
+            (folder / entry["path"]).write_text(small)
+        many = {"datasets": list(catalogue), "catalogue": catalogue, "results": "many"}
+        (folder / "many.json").write_text(json.dumps(many))
+        totals[f"A dry run of {TABLES} tables"] = timed(
+            *snakemake, "--dry-run", "--configfile", "many.json", folder=folder
+        )
+
+        for rows in SIZES:
+            mixed_table(rows).to_csv(folder / "mixed.csv", index=False)
+            run = ["rulecut", "run", "mixed.csv", "--out", rows, "--cores", 2]
+            seconds = timed(*run, folder=folder, **cold)
+            page = (folder / f"{rows}/report.html").stat().st_size / 1e6
+            totals[f"`rulecut run` on {rows:,} mixed rows (a report of {page:.1f} MB)"] = seconds
+            runs.append(stages(folder / str(rows)))
+
+    print("| Work | Seconds |\n|---|---|")
+    print("".join(f"| {work} | {seconds:.0f} |\n" for work, seconds in totals.items()))
+    print("| Stage |" + "".join(f" {rows:,} rows: s | Peak MB | Declared MB |" for rows in SIZES))
+    print("|---|" + "---|" * 3 * len(SIZES))
+    for stage in runs[-1].sort_values("s", ascending=False).index:
+        jobs = (run.loc[stage] for run in runs)
+        cells = "".join(f" {job.s:.1f} | {job.mb:,.0f} | {job.declared_mb:,.0f} |" for job in jobs)
+        print(f"| {stage} |{cells}")
+    for run in runs:
+        if len(over := run.query("mb > declared_mb or s > declared_s")):
+            sys.exit(f"These stages used more than they declare:\n{over}")
