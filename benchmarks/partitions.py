@@ -6,7 +6,6 @@ Each case checks that the answers agree, and returns its rows of the benchmark t
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
-from timeit import repeat
 
 import numpy as np
 from genieclust import compare_partitions as genie
@@ -14,11 +13,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaln, softmax
 from scipy.stats import ttest_ind
 
+from benchmarks.measure import Row, speedup, timed
 from rulecut.partitions.compare import compare, compare_all
 from rulecut.partitions.critical import critical_value
 from rulecut.partitions.uniform import BLOCK_SIZE, draw_transfers
-
-Row = dict[str, str | bool]
 
 
 def all_pairs() -> list[Row]:
@@ -34,9 +32,9 @@ def all_pairs() -> list[Row]:
     found, expected = compare_all(partitions), loop()
     for name, key in {"rand": "r", "adjusted_rand": "ar", "wallace": "fm"}.items():
         np.testing.assert_allclose(found[name], [pair[key] for pair in expected], atol=1e-12)
-    ours, peer = _seconds(partial(compare_all, partitions), 20), _seconds(loop, 3)
+    ours, peer = timed(partial(compare_all, partitions), 20)[0], timed(loop, 3)[0]
     work = "Pair indices, all pairs of 100 partitions of 100"
-    return [_speedup(work, ours, peer, "genieclust `compare_partitions` in a loop", 20)]
+    return [speedup(work, ours, peer, "genieclust `compare_partitions` in a loop", 20)]
 
 
 def large_compare() -> list[Row]:
@@ -47,7 +45,7 @@ def large_compare() -> list[Row]:
     ours, peer = partial(compare, a, b), partial(genie.adjusted_rand_score, a, b)
     np.testing.assert_allclose(ours()["adjusted_rand"], peer(), rtol=1e-9)
     work = "`compare`, 10,000,000 integer labels"
-    return [_speedup(work, _seconds(ours, 7), _seconds(peer, 7), "genieclust adjusted Rand", 1)]
+    return [speedup(work, timed(ours, 7)[0], timed(peer, 7)[0], "genieclust adjusted Rand", 1)]
 
 
 def draw_cost() -> list[Row]:
@@ -60,7 +58,7 @@ def draw_cost() -> list[Row]:
         dense = partial(_dense_draws, sizes, dense_draws)
         if ttest_ind(draw(), dense()).pvalue < 1e-4:
             raise AssertionError(f"The two samplers disagree at n = {n:,}.")
-        ours, peer = _seconds(draw, 5) / (8 * BLOCK_SIZE), _seconds(dense, 1) / dense_draws
+        ours, peer = timed(draw, 5)[0] / (8 * BLOCK_SIZE), timed(dense)[0] / dense_draws
         if previous:
             result = critical_value(sizes)
             rows.append(
@@ -87,21 +85,6 @@ def _dense_draws(sizes: np.ndarray, draws: int) -> list[int]:
         table = np.array([np.bincount(rng.integers(u, size=size), minlength=u) for size in sizes])
         distances.append(n - table[linear_sum_assignment(table, maximize=True)].sum())
     return distances
-
-
-def _seconds(work: Callable[[], object], times: int) -> float:
-    return min(repeat(work, number=1, repeat=times))
-
-
-def _speedup(work: str, ours: float, peer: float, peer_name: str, target: int) -> Row:
-    return {
-        "work": work,
-        "ours": f"{ours * 1e3:,.1f} ms",
-        "peer": f"{peer * 1e3:,.1f} ms ({peer_name})",
-        "figure": f"{peer / ours:.1f}×",
-        "target": f"≥ {target}×",
-        "met": peer >= target * ours,
-    }
 
 
 CASES: dict[str, Callable[[], list[Row]]] = {

@@ -12,9 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
+
+int64 = cast(Callable[[Any], int], np.int64)
+"""Numba's cast to a plain integer, which `int` is not: it keeps a narrow type or a literal."""
 
 
 def compiler(*callees: str, **options: Any) -> Callable[[F], F]:
@@ -52,7 +57,7 @@ def helper_compiler(**options: Any) -> Callable[[F], F]:
     """For lean functions that only kernels call.
 
     Each set of argument types is compiled anew, and a literal has a type of its own. So callers
-    pass whole numbers as ``np.int64``.
+    pass whole numbers through `int64`.
     """
     return lean_compiler(no_cpython_wrapper=True, **options)
 

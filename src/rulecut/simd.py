@@ -1,13 +1,15 @@
 """Vector operations that Numba does not emit by itself, for use inside kernels."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., None]] = extending.intrinsic
 
 LANES = 8
 BATCH = 32

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulecut import simd
-from rulecut.compiled import helper, inlined, lean_compiler
+from rulecut.compiled import helper, inlined, int64, lean_compiler
 from rulecut.simd import LANES, add_lanes
 
 lean = lean_compiler(simd.__file__)
@@ -76,12 +76,12 @@ def lloyd(
             due[waiting] = i
             waiting += drift[np.uint32(labels[i])] >= safe_until[i]
         for at in range(waiting):
-            i, ahead = np.int64(due[at]), np.int64(due[min(at + 8, waiting - 1)])
+            i, ahead = int64(due[at]), int64(due[min(at + 8, waiting - 1)])
             for j in range(0, min(p, 64), LANES):
                 simd.prefetch(z, ahead * p + j)
             simd.prefetch(levels, ahead * levels.shape[1])
             _distances(z, levels, i, table, found)
-            old = new = np.int64(labels[i])
+            old = new = int64(labels[i])
             first = second = np.inf
             for c in range(k):
                 second = min(second, max(first, found[c]))
@@ -138,7 +138,7 @@ def seed_means(
             total += weights[i] * nearest[i]
             running[i] = total
         for t in range(tries):
-            low, high = np.int64(0), n - 1
+            low, high = int64(0), n - 1
             while low < high:
                 middle = (low + high) // 2
                 if running[middle] > draws[c, t if c else 0] * total:

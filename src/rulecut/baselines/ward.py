@@ -153,7 +153,7 @@ class _Clusters:
         return len(firsts) * 24 > len(unknown)
 
     def merge_along_a_chain(self, merges: int) -> None:
-        """Follow nearest neighbours to a mutual pair, which costs three searches a merge at most."""
+        """Follow nearest neighbours to a mutual pair, at three searches a merge at most."""
         chain = [0]
         while merges and self.size > 1:
             tip = chain[-1]

@@ -59,7 +59,7 @@ def best_cut(
     scratch: np.ndarray,
     yes: np.ndarray,
 ) -> float:
-    """The best cut in the order of ``sums``, whose last row is missing. Marks its side in ``yes``."""
+    """The best cut in the order of ``sums``, whose last is missing. Marks one side in ``yes``."""
     last = len(sums) - 1
     missing = sums[last]
     best, best_at, best_side = 0.0, -1, 0

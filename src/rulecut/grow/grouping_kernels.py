@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rulecut.compiled import helper, inlined, lean_compiler, summing
+from rulecut.compiled import helper, inlined, int64, lean_compiler, summing
 from rulecut.grow import gain_kernels
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, TIE, WEIGHT, between
 
@@ -65,7 +65,7 @@ def _try_every_grouping(
     """Walk the groupings in Gray code, so that each is one move from the last."""
     best = 0.0
     for step in range(1, 1 << (len(gram) - 1)):
-        level = np.int64(0)
+        level = int64(0)
         while not step >> level & 1:
             level += 1
         gain = _gain_if_moved(gram, state, level, total, least)
@@ -106,7 +106,7 @@ def _climb(
 ) -> float:
     """Move single levels while that gains, or else pairs, as when a side is at its least size."""
     while True:
-        first = second = np.int64(-1)
+        first = second = int64(-1)
         for level in range(len(gram)):
             moved = _gain_if_moved(gram, state, level, total, least)
             if moved > gain * (1 + 1e3 * TIE):
@@ -138,7 +138,7 @@ def _try_likely_groupings(
             state[i] = start[i] = 0.0
         gain = 0.0
         for _ in range(size - 1):
-            level = np.int64(-1)
+            level = int64(-1)
             for a in range(size):
                 free = state[HEAD + size + a] == 0
                 if free and (level < 0 or axes[which, a] < axes[which, level] - 1e-12):
@@ -182,15 +182,15 @@ def best_grouping(
             block[a, b] = 0.0
     gram, found, work = block[:size], block[size], block[size + 1 : size + 3 + _AXES]
     for a in range(size):
-        own = sums[np.int64(present[a])]
+        own = sums[int64(present[a])]
         gram[a, COUNT], gram[a, WEIGHT] = own[COUNT], own[WEIGHT]
         for b in range(a + 1):
-            dot = _centred_dot(own, sums[np.int64(present[b])], total, metric)
+            dot = _centred_dot(own, sums[int64(present[b])], total, metric)
             gram[a, HEAD + b] = gram[b, HEAD + a] = dot
     if exact_levels is not None and size > exact_levels:
         best = _try_likely_groupings(gram, total, least, work, found)
     else:
         best = _try_every_grouping(gram, total, least, work[0], found)
     for a in range(size):
-        yes[np.int64(present[a])] = found[HEAD + size + a] > 0
+        yes[int64(present[a])] = found[HEAD + size + a] > 0
     return best

@@ -76,9 +76,9 @@ class Grower:
         filler = (self.space.centre - origin + self.space.remainder) * scale
         recipe[:, HEAD : HEAD + len(origin)] = origin, scale, filler
         recipe[2, WEIGHT] = 1
-        recipe = recipe.reshape(3, -1, LANES).swapaxes(0, 1).copy()
+        steps = recipe.reshape(3, -1, LANES).swapaxes(0, 1).copy()
         codes, weights = self.table.codes, self.table.weights
-        return kernels.Source(self.numbers, codes, weights, recipe, self.places, self.metric)
+        return kernels.Source(self.numbers, codes, weights, steps, self.places, self.metric)
 
     def node(self, rows: np.ndarray) -> Node:
         first = self.table.numbers[rows[0]]
@@ -142,7 +142,7 @@ class Grower:
 
     def _divide(self, node: Node, question: Question, values: np.ndarray) -> Division:
         answers = question.yes.holds(values)
-        rows, count = np.empty_like(node.rows), np.count_nonzero(answers)
+        rows, count = np.empty_like(node.rows), int(np.count_nonzero(answers))
         kernels.partition(node.rows, answers, rows)
         if 2 * count < len(rows):
             yes = self.node(rows[:count])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulecut import simd
-from rulecut.compiled import helper, inlined, lean_compiler
+from rulecut.compiled import helper, inlined, int64, lean_compiler
 from rulecut.grow import gain_kernels
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.simd import LANES, add_lanes, add_squares, prefetch, standardise_lanes
@@ -34,7 +34,7 @@ class Source(NamedTuple):
 @inlined
 def _fetch(source: Source, rows: np.ndarray, at: int) -> None:
     if at < len(rows):
-        p, row = source.numbers.shape[1], np.int64(rows[at])
+        p, row = source.numbers.shape[1], int64(rows[at])
         if p:
             for j in range(0, min(p, 64), LANES):
                 prefetch(source.numbers, row * p + j)
@@ -63,7 +63,7 @@ def add_row(source: Source, rows: np.ndarray, at: int, z: np.ndarray, summary: n
     """Add ``rows[at]`` to a summary, but for its count and squares. Gives its weight, and ``z``."""
     _fetch(source, rows, at + _AHEAD)
     row = np.uint64(rows[at])
-    weight, start = source.weights[row], np.int64(row) * source.numbers.shape[1] - HEAD
+    weight, start = source.weights[row], int64(row) * source.numbers.shape[1] - HEAD
     for j in range(0, len(source.recipe) * LANES, LANES):
         standardise_lanes(z, j, source.numbers, start + j, source.recipe, 3 * j)
         add_lanes(summary, j, z, j, weight)
@@ -77,7 +77,7 @@ def _fill_block(source: Source, rows: np.ndarray, first: int, block: np.ndarray)
     size, lanes = min(len(block) - 1, len(rows) - first), block.shape[1]
     norms = block[-1]
     for i in range(size):
-        start = np.int64(rows[first + i]) * source.numbers.shape[1] - HEAD
+        start = int64(rows[first + i]) * source.numbers.shape[1] - HEAD
         for j in range(0, lanes, LANES):
             standardise_lanes(block, i * lanes + j, source.numbers, start + j, source.recipe, 3 * j)
     for i in range(size):
@@ -176,7 +176,7 @@ def histograms(
                 extent[at + at] = value if value < low else low
                 extent[at + at + np.uint64(1)] = value if value > high else high
                 for j in range(0, lanes, LANES):
-                    add_lanes(out, np.int64(at) * width + j, block, i * lanes + j, 1.0)
+                    add_lanes(out, int64(at) * width + j, block, i * lanes + j, 1.0)
             for i in range(size if source.codes.shape[1] else 0):
                 summary = out[c, cells[i] - c * (bins + 1)]
                 codes = source.codes[rows[first + i]]
@@ -193,11 +193,11 @@ def collect(
     values: np.ndarray,
     picked: np.ndarray,
 ) -> None:
-    """Copy the rows of chosen bins, and their values, to where ``cursors`` point; -1 skips a bin."""
+    """Copy each bin's rows and values to where its cursor points, unless that is -1."""
     bins, p = cursors.shape[1] - 1, numbers.shape[1]
     for at in range(len(rows)):
         if at + 2 * _AHEAD < len(rows):
-            ahead = np.int64(rows[at + 2 * _AHEAD]) * p
+            ahead = int64(rows[at + 2 * _AHEAD]) * p
             prefetch(numbers, ahead + columns[0])
             prefetch(numbers, ahead + columns[-1])
         row = rows[at]
@@ -214,7 +214,7 @@ def collect(
 def column_values(numbers: np.ndarray, column: int, rows: np.ndarray, out: np.ndarray) -> None:
     for at in range(len(rows)):
         if at + 4 * _AHEAD < len(rows):
-            prefetch(numbers, np.int64(rows[at + 4 * _AHEAD]) * numbers.shape[1] + column)
+            prefetch(numbers, int64(rows[at + 4 * _AHEAD]) * numbers.shape[1] + column)
         out[at] = numbers[np.uint64(rows[at]), np.uint64(column)]
 
 

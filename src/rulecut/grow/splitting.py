@@ -112,7 +112,7 @@ def _search_columns(tally: Tally, batch: int, floor: float) -> np.ndarray:
         cursors = np.where(wanted > 0, ends - wanted, -1)
         grid = tally.frame.grid[columns[chosen]]
         collect(source.numbers, rows, columns[chosen], grid, cursors, values, picked)
-        for c, end in zip(chosen, ends[:, -1], strict=True):
+        for c, end in zip(chosen.tolist(), ends[:, -1], strict=True):
             part = slice(end - totals[c], end)
             _sort_bins(values[part], picked[part], counts[c])
             kernels.cuts_inside_bins(

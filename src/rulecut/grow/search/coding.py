@@ -1,16 +1,17 @@
 """A table's distinct rows with their askable columns as codes, whole and as samples."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from rulecut.columns import Column
 from rulecut.compiled import spread
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
+from rulecut.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.grow.nodes import Grower
 from rulecut.grow.search.kernels import Coded
 from rulecut.grow.search.plans import Branch, Plan
-from rulecut.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.points import Points, distinct_rows
 from rulecut.simd import aligned_zeros, padded
 from rulecut.space import embed
@@ -116,7 +117,7 @@ def whole_problem(grower: Grower) -> Problem:
     return Problem(points, data, columns, list(edges), all(lossless))
 
 
-def _summaries(points: Points, counts: np.ndarray) -> dict[str, np.ndarray]:
+def _summaries(points: Points, counts: np.ndarray) -> dict[str, Any]:
     p = points.z.shape[1]
     heads = aligned_zeros(len(points), padded(HEAD + p))
     heads[:, COUNT], heads[:, WEIGHT] = counts, points.weights

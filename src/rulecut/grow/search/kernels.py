@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulecut import simd
-from rulecut.compiled import inlined, lean_compiler, summing
+from rulecut.compiled import inlined, int64, lean_compiler, summing
 from rulecut.grow import gain_kernels, grouping_kernels
 from rulecut.grow.gain_kernels import COUNT, WEIGHT, best_cut, split_gain
 from rulecut.grow.grouping_kernels import best_grouping
@@ -70,7 +70,7 @@ def best_splits(
     for column in range(len(data.widths)):
         size = data.widths[column]
         for at in range(len(rows)):
-            code = np.int64(data.codes[np.uint64(rows[at]), np.uint64(column)])
+            code = int64(data.codes[np.uint64(rows[at]), np.uint64(column)])
             add_row(data, rows[at], 1.0, sums, code)
         found, yes = sums[:size], masks[column, :size]
         if data.nominal[column]:
@@ -110,7 +110,7 @@ def look_ahead(
             parts[0, j] = parts[1, j] = 0.0
         yes = 0
         for at in range(len(rows)):
-            side = np.int64(not asked[q, data.codes[rows[at], columns[q]]])
+            side = int64(not asked[q, data.codes[rows[at], columns[q]]])
             sides[side, at - yes if side else yes] = rows[at]
             yes += 1 - side
             add_row(data, rows[at], 1.0, parts, side)
@@ -132,7 +132,7 @@ def descend(data: Coded, links: np.ndarray, masks: np.ndarray, node: int, row: i
     at, codes = np.uint64(node), data.codes[np.uint64(row)]
     while links[at, 0] >= 0:
         at = np.uint64(links[at, np.uint64(2 - masks[at, codes[np.uint64(links[at, 0])]])])
-    return np.int64(at)
+    return int64(at)
 
 
 @lean
@@ -141,9 +141,9 @@ def route(
 ) -> float:
     """Find each row's leaf and each leaf's summary, and return the tree's value."""
     for row in range(len(leaves)):
-        leaves[row] = descend(data, links, masks, np.int64(0), row)
+        leaves[row] = descend(data, links, masks, int64(0), row)
     for row in range(len(leaves)):
-        add_row(data, row, 1.0, sums, np.int64(leaves[row]))
+        add_row(data, row, 1.0, sums, int64(leaves[row]))
     value = 0.0
     for node in range(len(links)):
         value += value_of(sums[node], data.metric)

@@ -19,9 +19,10 @@ class Chain:
     def __init__(self, shop: Workshop, k: int, rng: np.random.Generator) -> None:
         self.shop, self.k, self.rng, self.points = shop, k, rng, shop.problem.points
 
-    def run(self, start: Plan, budget: float) -> Scored:
+    def run(self, start: Plan, budget: float, patience: float) -> Scored:
+        """Ends when the work is spent, or after ``patience`` trials in a row found no better."""
         shop, k = self.shop, self.k
-        end = shop.work + budget
+        end, idle = shop.work + budget, 0
         most = shop.score(None).value + self.points.inertia
         best = current = shop.refine(shop.grow(start, k))
         moves: list[Callable[[Scored], Plan]] = [
@@ -32,14 +33,13 @@ class Chain:
             self.overgrow_and_prune,
             self.swap_question,
         ]
-        while shop.work < end and most - best.value > shop.tolerance:
+        while shop.work < end and idle < patience and most - best.value > shop.tolerance:
             move = moves[self.rng.integers(len(moves))]
             bar = best.value - _LENIENCE * (most - best.value)
             trial = shop.refine(shop.grow(move(current), k), bar=bar)
             if trial.value >= bar:
                 current = trial
-            if shop.better(trial, best):
-                best = trial
+            best, idle = (trial, 0) if shop.better(trial, best) else (best, idle + 1)
         return best
 
     def from_kmeans(self, current: Scored) -> Plan:
@@ -56,7 +56,7 @@ class Chain:
         mass, means = points.means(labels)
         if self.rng.random() < 0.7:
             labels = lloyd(points, means[mass > 0], 20).labels
-            self._count_kmeans(len(rows), np.count_nonzero(mass), 1)
+            self._count_kmeans(len(rows), int(np.count_nonzero(mass)), 1)
         return plans.graft(current.plan, path, self._separating(rows, labels, path))
 
     def prune_and_regrow(self, current: Scored) -> Plan:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rulecut import simd
-from rulecut.compiled import helper, lean_compiler, summing
+from rulecut.compiled import helper, int64, lean_compiler, summing
 from rulecut.grow import gain_kernels
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.grow.search import kernels
@@ -105,7 +105,7 @@ def refine(
         for at in range(len(rows)):
             prefetch(data.codes, rows[at + _AHEAD if at + _AHEAD < len(rows) else at] * columns)
             side = 1 + masks[node, data.codes[rows[at], column]]
-            other[at] = descend(data, links, masks, np.int64(links[node, side]), rows[at])
+            other[at] = descend(data, links, masks, int64(links[node, side]), rows[at])
         now, scale = 0.0, 0.0
         for at in range(len(rows)):
             row, ahead = rows[at], rows[at + _AHEAD if at + _AHEAD < len(rows) else at]
@@ -140,7 +140,7 @@ def refine(
             for at in range(len(rows)):
                 row = rows[at]
                 if found[choice, data.codes[row, choice]] != masks[node, data.codes[row, column]]:
-                    add_row(data, row, -1.0, trial, np.int64(leaves[row]))
+                    add_row(data, row, -1.0, trial, int64(leaves[row]))
                     add_row(data, row, 1.0, trial, other[at])
                     spare[moving] = at
                     moving += 1

@@ -11,6 +11,7 @@ import numpy as np
 from rulecut.compiled import spread
 from rulecut.errors import RulecutError, notify
 from rulecut.grow.divclus import grow, report_limits
+from rulecut.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.grow.nodes import Grower
 from rulecut.grow.search import plans
 from rulecut.grow.search.coding import Problem, whole_problem
@@ -22,7 +23,6 @@ from rulecut.grow.search.plans import Plan
 from rulecut.grow.search.shorten import shortened
 from rulecut.grow.search.shortlist import Shortlist
 from rulecut.grow.search.workshop import Workshop
-from rulecut.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.seeds import check_seed, stream
 from rulecut.space import Space
 from rulecut.tree.tree import Tree
@@ -76,7 +76,7 @@ def search(
     if len(whole.points) > _SAMPLE_ROWS:
         notify(
             f"The search ran on a weighted sample of about {_SAMPLE_ROWS:,} of the "
-            f"{len(whole.points):,} distinct rows. Its trees were refined and scored on all of them."
+            f"{len(whole.points):,} distinct rows. Its trees were refined and scored on them all."
         )
     report_limits(trees[k], k, grower, max_depth)
     return trees
@@ -103,6 +103,7 @@ def _plans(
     shops = [Workshop(coarse, max_depth) for _ in range(2)]
     shortlist = Shortlist(Workshop(coarse, max_depth), _SHORTLIST_WORK * effort)
     looked_ahead = shortlist.solve(_SHORTLIST_LEAVES)
+    patience = (10 + len(coarse.points)) * max(effort, 1)  # Few rows allow few trees.
     last: Plan = None
     for size in range(len(proven) + 1, k + 1):
         starts = last, looked_ahead[min(size, _SHORTLIST_LEAVES) - 1]
@@ -111,7 +112,7 @@ def _plans(
             i: int, size: int = size, starts: tuple[Plan, Plan] = starts
         ) -> tuple[float, Plan, Plan]:
             chain = Chain(shops[i], size, stream(seed, "chain", size, i))
-            plan = chain.run(starts[i], _CHAIN_WORK * effort * min(size, 30)).plan
+            plan = chain.run(starts[i], _CHAIN_WORK * effort * min(size, 30), patience).plan
             shop = Workshop(larger, max_depth)
             adopted = mended(shop, larger.adopt(plan, coarse))
             refined = shop.refine(shop.grow(adopted, size), rounds=8)

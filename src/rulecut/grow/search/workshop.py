@@ -53,9 +53,9 @@ class Workshop:
 
     def look_ahead(self, rows: np.ndarray, columns: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """For each question: its gain, and the best gain of one more split on either side."""
-        scratch = np.empty((2, len(rows)), np.int64), np.empty((3, len(self.data.metric)))
-        tools, out = (*self._tools, *self._no_splits()), np.zeros((len(columns), 3))
-        kernels.look_ahead(self.data, rows, columns, masks, *scratch, *tools, out)
+        sides, parts = np.empty((2, len(rows)), np.int64), np.empty((3, len(self.data.metric)))
+        spare, out = self._no_splits(), np.zeros((len(columns), 3))
+        kernels.look_ahead(self.data, rows, columns, masks, sides, parts, *self._tools, *spare, out)
         return out
 
     def better(self, new: Scored, old: Scored) -> bool:
@@ -164,7 +164,7 @@ class Workshop:
     ) -> Plan:
         """A tree with a leaf for each cluster of ``labels``, which it follows as best it can."""
         present = np.bincount(labels) > 0
-        k, columns = np.count_nonzero(present), len(self.data.widths)
+        k, columns = int(np.count_nonzero(present)), len(self.data.widths)
         if k < 2 or depth >= self.max_depth:
             return None
         labels = (np.cumsum(present) - 1)[labels]
