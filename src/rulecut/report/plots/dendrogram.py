@@ -56,7 +56,7 @@ def dendrograms(panels: list[Panel]) -> Figure:
         left = sum(widths[:place]) + _LEFT
         axes = figure.add_axes((left / whole, _BOTTOM / tall, span / whole, height / tall))
         axes.set(xlim=(highest, 0), ylim=(height, 0), yticks=[], title=panel.title)
-        axes.set_xlabel("Height: inertia between the two sides, %")
+        axes.set_xlabel("Height: inertia between the two sides, %", loc="left")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.spines["left"].set_visible(False)
         _draw(axes, panel, highest / span)
