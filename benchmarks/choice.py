@@ -1,9 +1,6 @@
-"""How often the suggested K is right, on seeded tables with planted groups and without any.
+"""How often the suggested K is right, on seeded tables with planted groups and without any."""
 
-Each case returns its rows of the benchmark table.
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -12,21 +9,22 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 from sklearn.datasets import make_blobs
 
-from rulecut.assess.choice import choose_k
+from rulecut import choose_k
+from rulecut.errors import collect_notices
 
-Row = dict[str, str | bool]
+Table = np.ndarray | pd.DataFrame
 Rng = np.random.Generator
 
-SEEDS = range(1_000, 1_021)
-"""Three tables for each number of groups from 2 to 8."""
+SEEDS = range(5_000, 5_014)
+"""Two tables for each number of groups from 2 to 8."""
 KS = range(2, 16)
 
 
-def _shape(rng: Rng, least_rows: int = 200) -> tuple[int, int]:
-    """200 to 20,000 rows and 2 to 20 columns, small ones as likely as large."""
-    return int(least_rows * (20_000 / least_rows) ** rng.random() ** 2), int(
-        2 * 10.5 ** rng.random()
-    )
+def _shape(rng: Rng, least_rows: int = 100) -> tuple[int, int]:
+    """100 to 5,000 rows, half of the time under 300, and 2 to 20 columns."""
+    least_rows = max(100, least_rows)
+    rows = least_rows * (5_000 / least_rows) ** rng.random() ** 2
+    return int(rows), int(2 * 10.5 ** rng.random())
 
 
 def _centres(rng: Rng, k: int, columns: int, apart: float) -> np.ndarray:
@@ -62,13 +60,24 @@ def blobs(rng: Rng, k: int) -> np.ndarray:
             return X
 
 
+def any_blobs(rng: Rng, k: int) -> np.ndarray:
+    return make_blobs(*_shape(rng), centers=k, random_state=rng.integers(2**31))[0]
+
+
+def in_a_row(rng: Rng, k: int) -> np.ndarray:
+    rows, columns = _shape(rng, 30 * k)
+    X = rng.random((rows, min(columns, 4)))
+    X[:, 0] += rng.uniform(1.6, 3) * rng.integers(k, size=rows)
+    return X
+
+
 def close(rng: Rng, k: int) -> np.ndarray:
-    rows, columns = _shape(rng, 100 * k)
+    rows, columns = _shape(rng, 60 * k)
     return _around(rng, _centres(rng, k, columns, 4), rows)
 
 
 def unequal(rng: Rng, k: int) -> np.ndarray:
-    rows, columns = _shape(rng, 80 * k)
+    rows, columns = _shape(rng, 30 * k)
     shares = rng.uniform(1, 6, k)
     sizes, spreads = (rows * shares / shares.sum()).astype(int), rng.uniform(0.5, 1.5, k)
     centres, seed = _centres(rng, k, columns, 8), rng.integers(2**31)
@@ -110,12 +119,12 @@ def with_gaps(rng: Rng, k: int) -> np.ndarray:
 
 
 def categorical(rng: Rng, k: int) -> pd.DataFrame:
-    groups = rng.integers(k, size=_shape(rng, 60 * k)[0])
+    groups = rng.integers(k, size=_shape(rng, 30 * k)[0])
     return _levels(rng, groups, int(rng.integers(6, 16)), rng.uniform(0.75, 0.95))
 
 
 def mixed(rng: Rng, k: int) -> pd.DataFrame:
-    groups, columns = rng.integers(k, size=_shape(rng, 60 * k)[0]), int(rng.integers(2, 7))
+    groups, columns = rng.integers(k, size=_shape(rng, 30 * k)[0]), int(rng.integers(2, 7))
     numbers = _centres(rng, k, columns, 6)[groups] + rng.normal(size=(len(groups), columns))
     frame = _levels(rng, groups, int(rng.integers(2, 6)), rng.uniform(0.7, 0.95))
     frame["unrelated"] = rng.choice(list("abc"), len(groups))
@@ -159,12 +168,17 @@ def independent(rng: Rng) -> pd.DataFrame:
     return frame.astype(str).assign(measured=measured, **counts)
 
 
+def gappy(rng: Rng) -> np.ndarray:
+    X = correlated(gaussian, rng)
+    return np.where(rng.random(X.shape) < rng.uniform(0.05, 0.4), np.nan, X)
+
+
 def rounded(rng: Rng) -> np.ndarray:
     X = correlated(gaussian, rng)
     return np.round(X / X.std(axis=0))
 
 
-PLANTED: dict[str, Callable[[Rng, int], np.ndarray | pd.DataFrame]] = {
+PLANTED: dict[str, Callable[[Rng, int], Table]] = {
     "`make_blobs`, at least 5 σ apart": blobs,
     "the closest two 4 σ apart": close,
     "unequal sizes and spreads": unequal,
@@ -175,8 +189,10 @@ PLANTED: dict[str, Callable[[Rng, int], np.ndarray | pd.DataFrame]] = {
     "3% of the cells missing": with_gaps,
     "categorical": categorical,
     "mixed": mixed,
+    "boxes that differ in one column only": in_a_row,
+    "`make_blobs`, however much they overlap": any_blobs,
 }
-NOISE: dict[str, Callable[[Rng], np.ndarray | pd.DataFrame]] = {
+NOISE: dict[str, Callable[[Rng], Table]] = {
     "Gaussian": gaussian,
     "correlated Gaussian": partial(correlated, gaussian),
     "uniform": uniform,
@@ -186,44 +202,38 @@ NOISE: dict[str, Callable[[Rng], np.ndarray | pd.DataFrame]] = {
     "correlated and skewed": partial(correlated, skewed),
     "independent categorical or mixed": independent,
     "correlated and rounded to 1 σ": rounded,
+    "correlated, with 5% to 40% missing": gappy,
 }
 
 
-def planted_groups() -> list[Row]:
-    """Right if structure is claimed, and K is the number of groups."""
-    rows = []
-    for family, (name, make) in enumerate(PLANTED.items()):
-        right = []
-        for seed in SEEDS:
-            k = 2 + seed % 7
-            choice = choose_k(make(np.random.default_rng([seed, family]), k), KS, replicates=10)
-            right.append(bool(choice.has_structure) and choice.k == k)
-        rows.append(_row(f"The right K: {name}", right))
-    return rows
+def _planted(family: int, make: Callable[[Rng, int], Table]) -> Iterator[bool]:
+    for seed in SEEDS:
+        k = 2 + seed % 7
+        choice = choose_k(make(np.random.default_rng([seed, family]), k), KS, replicates=0)
+        yield bool(choice.has_structure) and choice.k == k
 
 
-def no_groups() -> list[Row]:
-    """Right if no structure is claimed."""
-    rows = []
-    for family, (name, make) in enumerate(NOISE.items()):
-        tables = (make(np.random.default_rng([seed, family])) for seed in SEEDS)
-        right = [choose_k(X, KS, replicates=10).has_structure is False for X in tables]
-        rows.append(_row(f"No structure claimed: {name}", right))
-    return rows
+def _noise(family: int, make: Callable[[Rng], Table]) -> Iterator[bool]:
+    for seed in SEEDS:
+        choice = choose_k(make(np.random.default_rng([seed, family])), KS, replicates=0)
+        yield choice.has_structure is False
 
 
-def _row(work: str, right: list[bool]) -> Row:
-    return {
-        "work": work,
-        "ours": f"{sum(right)} of {len(right)} tables",
-        "peer": "",
-        "figure": f"{np.mean(right):.0%}",
-        "target": "≥ 90%",
-        "met": 10 * sum(right) >= 9 * len(right),
-    }
+def main() -> None:
+    """Stability plays no part in either answer, so no replicates are drawn."""
+    print("| Answer | Tables | Right |\n|---|---|---|")
+    parts = ("The right K", PLANTED, _planted), ("No structure", NOISE, _noise)
+    for answer, families, judge in parts:
+        total = []
+        for family, (name, make) in enumerate(families.items()):
+            with collect_notices():
+                right = list(judge(family, make))
+            print(f"| {answer} | {name} | {sum(right)} of {len(right)} |", flush=True)
+            total += right
+        print(
+            f"| **{answer}** | **all** | **{sum(total)} of {len(total)}, {np.mean(total):.0%}** |"
+        )
 
 
-CASES: dict[str, Callable[[], list[Row]]] = {
-    "planted-groups": planted_groups,
-    "no-groups": no_groups,
-}
+if __name__ == "__main__":
+    main()

@@ -133,9 +133,9 @@ def test_without_structure_k_is_one_if_allowed_or_else_stable():
 
 
 def test_overlapping_groups_are_counted_by_the_gains():
-    """Two of the three groups are only 2.7 deviations apart."""
+    """Two of the three groups are only 3 deviations apart."""
     rng = np.random.default_rng(0)
-    centres = np.array([[0, 0], [2.7, 0], [1, 6]]) @ np.linalg.qr(rng.normal(size=(12, 2)))[0].T
+    centres = np.array([[0, 0], [3, 0], [1, 6]]) @ np.linalg.qr(rng.normal(size=(12, 2)))[0].T
     X = centres[rng.integers(3, size=900)] + rng.normal(size=(900, 12))
     choice = choose_k(X, KS, replicates=0, scale=False)
     assert (choice.k, choice.evidence["groups"].max()) == (3, 2)

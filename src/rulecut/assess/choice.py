@@ -11,9 +11,10 @@ from rulecut.assess.valleys import CLEAR
 from rulecut.partitions.arguments import whole_number
 from rulecut.space import as_space
 
-_STABLE = 0.75  # Hennig's (2008) bar for a stable cluster.
+_STABLE = 0.75  # The usual bar for a stable cluster's mean Jaccard coefficient.
 _SHARP_DROP = 3.0
-_SMALL_GAIN = 0.5  # Gains of about this many points are within the noise.
+_SURE_GAP = 3.0  # In standard errors.
+_SMALL_GAIN = 0.25  # Gains of about this many points are within the noise.
 _FEW_ROWS = 100
 
 
@@ -33,7 +34,7 @@ class Choice(NamedTuple):
     - ``gap``, ``gap_error``: ``held_out`` less ``reference``, and its standard error.
     - ``gain``: the rise in ``held_out`` from K − 1.
     - ``valley``: how surely the rows thin out at the weakest border between two clusters, in
-      standard errors. NaN at K = 1, past K = 32, and where clusters are too small to judge.
+      standard errors. NaN at K = 1, past K = 32, and where a cluster is too small to judge.
     - ``deepest_valley``: the same for the best valley that runs right through the table.
     - ``groups``: how many groups remain when clusters with no valley between them are joined.
     - ``stability``: the clusters' mean Jaccard coefficient in bootstrap refits of the rule tree.
@@ -88,16 +89,16 @@ def suggest_k(evidence: pd.DataFrame, *, stability: pd.DataFrame | None = None) 
         return Choice(None, None, summary, shown)
 
     evidence = evidence.set_index("k").assign(drop=_drops(evidence["gain"].to_numpy()))
-    asked, groups = evidence[evidence["asked"]], _groups(evidence)
+    asked, (groups, separate) = evidence[evidence["asked"]], _groups(evidence)
     if groups > 1:
         k = int(min(asked.index, key=lambda k: abs(k - groups)))
-        sentences = _about_groups(evidence, groups, k)
+        sentences = _about_groups(evidence, groups, k, separate=separate)
     else:
         stable = asked[asked["stability"] >= _STABLE]
         k = 1 if 1 in asked.index else int((stable if len(stable) else asked)["drop"].idxmax())
         sentences = _about_none(evidence, k, among_stable=0 < len(stable) < len(asked))
     if k > 1 and not np.isnan(jaccard := evidence.at[k, "stability"]):
-        verdict = "come back" if jaccard >= _STABLE else "do not come back reliably"
+        verdict = "come back" if round(jaccard, 2) >= _STABLE else "do not come back reliably"
         sentences.append(
             f"The rule tree's {k} clusters {verdict} when the rows are resampled "
             f"(mean Jaccard {jaccard:.2f})."
@@ -112,40 +113,40 @@ def _drops(gains: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], gains[1:-1] / later[2:], [0]])
 
 
-def _groups(evidence: pd.DataFrame) -> int:
-    """How many groups the evidence shows, 1 if there is no structure."""
-    ahead = evidence["gap"] > 2 * evidence["gap_error"]
-    groups = evidence["groups"]
-    parted = (groups == evidence.index) & (groups > 1)
-    clear = (evidence["deepest_valley"] >= CLEAR) & (groups > 1)
-    if not (clear.any() or (ahead & parted).any()):
-        return 1
-    count = int(groups.max())
-    # Two groups that overlap leave little valley, but the gains still end after parting them.
-    overlapping = (
-        (evidence.index > count)
-        & (evidence["drop"] >= max(_SHARP_DROP, evidence["drop"][count]))
-        & (evidence["valley"] > -CLEAR)
-        & (evidence["gap"] - evidence["gap"][count] > evidence["gap_error"])
-        & ahead
-    )
-    return int(evidence["drop"][overlapping].idxmax()) if overlapping.any() else count
+def _groups(evidence: pd.DataFrame) -> tuple[int, bool]:
+    """How many groups the evidence shows, 1 without structure, and whether valleys part them."""
+    ks, groups = evidence.index.to_series(), evidence["groups"]
+    ahead = evidence["gap"] > _SURE_GAP * evidence["gap_error"]
+    # A valley among many borders that have none is more likely to be chance.
+    clear = evidence["deepest_valley"] >= CLEAR + np.log(ks - groups + 1) / 4
+    shown = (groups > 1) & (clear | (ahead & (groups == ks)))
+    count = int(groups.max()) if shown.any() else 1
+    # Groups that overlap leave little valley, but the gains still end once they are parted.
+    sharp = evidence["drop"] >= max(_SHARP_DROP, evidence["drop"][count])
+    overlapping = (ks > count) & sharp & ahead & (evidence["valley"] > -CLEAR)
+    if overlapping.any():
+        return int(evidence["drop"][overlapping].idxmax()), False
+    return count, True
 
 
-def _about_groups(evidence: pd.DataFrame, groups: int, k: int) -> list[str]:
-    separate = evidence["groups"].max() == groups
-    at = evidence.loc[k]
+def _about_groups(evidence: pd.DataFrame, groups: int, k: int, *, separate: bool) -> list[str]:
     sentences = [
         f"The rows fall into {groups} separate groups."
         if separate
         else f"The rows fall into {groups} groups, of which some overlap."
     ]
+    if separate and (first := (evidence["groups"] == groups).idxmax()) > groups:
+        sentences.append(
+            f"They all show only once the table is cut into {first} clusters, so fewer clusters "
+            "may not follow them."
+        )
     if k != groups:
         sentences.append(f"Of the numbers of clusters asked for, {k} is the nearest.")
     if k > 1:
+        held_out, reference = evidence.loc[k, ["held_out", "reference"]].clip(lower=0)
         sentences.append(
-            f"In held-out rows, {k} clusters explain {at['held_out']:.0f}% of the inertia, against "
-            f"{max(0, at['reference']):.0f}% in tables without clusters."
+            f"In held-out rows, {k} clusters explain {held_out:.0f}% of the inertia, against "
+            f"{reference:.0f}% in tables without clusters."
         )
     return sentences
 
