@@ -1,7 +1,8 @@
 """How often the suggested K is right, on seeded tables with planted groups and without any."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 from sklearn.datasets import make_blobs
 
-from rulecut import choose_k
+from rulecut.assess.choice import Choice, choose_k
 from rulecut.errors import collect_notices
 
-Table = np.ndarray | pd.DataFrame
+Row = dict[str, str | bool]
+Table: TypeAlias = np.ndarray | pd.DataFrame
 Rng = np.random.Generator
 
 SEEDS = range(5_000, 5_014)
@@ -206,33 +208,56 @@ NOISE: dict[str, Callable[[Rng], Table]] = {
 }
 
 
-def _planted(family: int, make: Callable[[Rng, int], Table]) -> Iterator[bool]:
-    for seed in SEEDS:
-        k = 2 + seed % 7
-        choice = choose_k(make(np.random.default_rng([seed, family]), k), KS, replicates=0)
-        yield bool(choice.has_structure) and choice.k == k
+def planted_groups() -> list[Row]:
+    """Right if structure is claimed, and K is the number of groups."""
+
+    def right(make: Callable[[Rng, int], Table], family: int, seed: int) -> bool:
+        choice = _choice(make(np.random.default_rng([seed, family]), k := 2 + seed % 7))
+        return bool(choice.has_structure) and choice.k == k
+
+    return _rows("The right K", PLANTED, right)
 
 
-def _noise(family: int, make: Callable[[Rng], Table]) -> Iterator[bool]:
-    for seed in SEEDS:
-        choice = choose_k(make(np.random.default_rng([seed, family])), KS, replicates=0)
-        yield choice.has_structure is False
+def no_groups() -> list[Row]:
+    def right(make: Callable[[Rng], Table], family: int, seed: int) -> bool:
+        return _choice(make(np.random.default_rng([seed, family]))).has_structure is False
+
+    return _rows("No structure claimed", NOISE, right)
+
+
+def _choice(X: Table) -> Choice:
+    """Stability plays no part in either answer, so no replicates are drawn."""
+    with collect_notices():
+        return choose_k(X, KS, replicates=0)
+
+
+def _rows(answer: str, families: dict[str, Any], right: Callable[..., bool]) -> list[Row]:
+    found = {
+        name: [right(make, family, seed) for seed in SEEDS]
+        for family, (name, make) in enumerate(families.items())
+    }
+    found["all"] = [each for results in found.values() for each in results]
+    return [
+        {
+            "work": f"{answer}: {name}",
+            "ours": f"{sum(results)} of {len(results)}",
+            "peer": "",
+            "figure": f"{np.mean(results):.0%}",
+            "target": "≥ 90%" if name == "all" else "",
+            "met": 10 * sum(results) >= 9 * len(results),
+        }
+        for name, results in found.items()
+    ]
+
+
+CASES = {"planted-groups": planted_groups, "no-groups": no_groups}
 
 
 def main() -> None:
-    """Stability plays no part in either answer, so no replicates are drawn."""
-    print("| Answer | Tables | Right |\n|---|---|---|")
-    parts = ("The right K", PLANTED, _planted), ("No structure", NOISE, _noise)
-    for answer, families, judge in parts:
-        total = []
-        for family, (name, make) in enumerate(families.items()):
-            with collect_notices():
-                right = list(judge(family, make))
-            print(f"| {answer} | {name} | {sum(right)} of {len(right)} |", flush=True)
-            total += right
-        print(
-            f"| **{answer}** | **all** | **{sum(total)} of {len(total)}, {np.mean(total):.0%}** |"
-        )
+    print("| Tables | Right | Share |\n|---|---|---|")
+    for case in CASES.values():
+        for row in case():
+            print(f"| {row['work']} | {row['ours']} | {row['figure']} |", flush=True)
 
 
 if __name__ == "__main__":

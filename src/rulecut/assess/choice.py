@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rulecut.assess.evidence import MAX_ROWS, MIN_ROWS, structure
-from rulecut.assess.valleys import CLEAR
+from rulecut.assess.valleys import CLEAR, FAINT
 from rulecut.partitions.arguments import whole_number
 from rulecut.space import as_space
 
@@ -123,7 +123,7 @@ def _groups(evidence: pd.DataFrame) -> tuple[int, bool]:
     count = int(groups.max()) if shown.any() else 1
     # Groups that overlap leave little valley, but the gains still end once they are parted.
     sharp = evidence["drop"] >= max(_SHARP_DROP, evidence["drop"][count])
-    overlapping = (ks > count) & sharp & ahead & (evidence["valley"] > -CLEAR)
+    overlapping = (ks > count) & sharp & ahead & (evidence["valley"] > -FAINT)
     if overlapping.any():
         return int(evidence["drop"][overlapping].idxmax()), False
     return count, True

@@ -54,7 +54,9 @@ def stacked_frame(blocks: Iterable[Mapping[str, Any]], dtypes: Mapping[str, Any]
     parts = [np.broadcast_arrays(*(block[name] for name in dtypes)) for block in blocks]
     return pd.DataFrame(
         {
-            name: pd.Series(np.concatenate([part[j] for part in parts] or [[]]), dtype=kind)
+            name: pd.Series(
+                np.concatenate([part[j] for part in parts] or [np.empty(0)]), dtype=kind
+            )
             for j, (name, kind) in enumerate(dtypes.items())
         }
     )

@@ -50,23 +50,24 @@ class References:
     """Tables like a given one, but without clusters.
 
     Numbers fill a Gaussian cloud or a box along the principal axes, with the table's covariance.
-    Categorical columns, and numbers with few values, are drawn independently from their own values.
+    A number with few values then takes its own values, in the order of those drawn. Categorical
+    columns are drawn independently from their own levels.
     """
 
     def __init__(self, points: Points) -> None:
         self.points, self.odds = points, points.weights / points.weights.sum()
-        self.smooth = np.array([len(np.unique(x)) > _FEW_VALUES for x in points.z.T], bool)
-        z = points.z[:, self.smooth]
-        scaled = (z - self.odds @ z) * np.sqrt(self.odds)[:, None]
+        self.coarse = np.array([len(np.unique(x)) <= _FEW_VALUES for x in points.z.T], bool)
+        scaled = (points.z - self.odds @ points.z) * np.sqrt(self.odds)[:, None]
         _, deviations, axes = np.linalg.svd(scaled, full_matrices=False)
         self.axes = deviations[:, None] * axes
 
     def draw(self, shape: str, rng: np.random.Generator) -> Points:
         size = len(self.points), len(self.axes)
         cloud = rng.normal(size=size) if shape == "gaussian" else rng.uniform(-1, 1, size) * 3**0.5
-        z = self.points.z.copy()
-        z[:, self.smooth] = cloud @ self.axes
-        z[:, ~self.smooth] = self._independent(z[:, ~self.smooth], rng)
+        z = cloud @ self.axes
+        values = np.sort(self._independent(self.points.z[:, self.coarse], rng), axis=0)
+        ranks = z[:, self.coarse].argsort(axis=0).argsort(axis=0)
+        z[:, self.coarse] = np.take_along_axis(values, ranks, axis=0)
         return replace(self.points, z=z, levels=self._independent(self.points.levels, rng))
 
     def _independent(self, columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -110,7 +110,7 @@ def bootstrap(
     _check_method(method, options)
     numbers = [whole_number(number, "A replicate's number") for number in replicates]
     chance = _chances(space, whole_number(max_rows, "max_rows", least=MIN_ROWS))
-    table, counted, size = space.table, np.count_nonzero(chance), round(chance.sum())
+    table, counted, size = space.table, int(np.count_nonzero(chance)), round(chance.sum())
     # The rows on which refits are compared with the trees: all, unless the table is large.
     kept = np.flatnonzero(stream(random_state, "judged rows").random(len(table)) < chance)
     judged = _standing_for_all(table, kept, chance)

@@ -71,7 +71,7 @@ def valleys(
     cuts = np.sort([scores[i, :i].min() for i in range(1, len(scores))])
     # The more cuts there are that could pass by chance, the higher the bar (after Hochberg).
     passed = cuts >= FAINT + np.log(np.arange(1, len(cuts) + 1)) / 2
-    groups = 1 + np.count_nonzero(np.maximum.accumulate(passed))
+    groups = 1 + int(np.maximum.accumulate(passed).sum())
     return Valleys(groups, cuts[0] if len(scores) == k else np.nan, cuts[-1])
 
 
