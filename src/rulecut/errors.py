@@ -39,6 +39,14 @@ def collect_notices() -> Iterator[list[str]]:
             notices.append(str(item.message))
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Quote the first few names, and count the rest."""
     quoted = [repr(name) for name in names]

@@ -51,6 +51,8 @@ class _Reader:
 
     def way(self, text, name):
         """The column, the test of a known value, and whether a missing one passes."""
+        if text in ("is missing", "is new"):
+            text = text.removeprefix("is ")
         if found := re.fullmatch(r"(.+) is (missing|known)", text):
             name, text = self.word(found[1]), found[2]
         if text in ("missing", "known"):

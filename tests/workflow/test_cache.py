@@ -147,7 +147,8 @@ def test_the_shared_cache(base, tmp_path):
     assert differences(second.results, base.results) == []
 
     def computed(project):
-        return {path.parent.name for path in project.results.glob("logs/*/*.log")}
+        logs = project.results.glob("logs/*/*.log")
+        return {path.parent.name for path in logs if path.read_text()}
 
     costly = {"table", "encode", "divclus", "kmeans", "structure", "agreement", "study"}
     assert costly <= computed(first) and costly <= computed(other)

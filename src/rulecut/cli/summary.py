@@ -34,7 +34,9 @@ def show(out: Path, config: Config, told: set[str]) -> None:
         print(f"\n{visible(folder.choice['summary'])}")
         if folder.tree_methods:
             print(f"\n{METHODS[folder.lead]}: {folder.tree(folder.lead, folder.k)!r}")
-        _show_notices([notice for notice in _notices(folder) if notice not in told])
+        _show_notices(
+            [text for texts in folder.notices().values() for text in texts if text not in told]
+        )
     print(f"\nReport: {visible(out / 'report.html')}")
 
 
@@ -46,11 +48,6 @@ def _show_scores(folder: DatasetFolder) -> None:
     print(f"\n{folder.name}: explained inertia in percent")
     header = ["K", *(METHODS[method] for method in folder.methods)]
     print(table(header, wide[folder.methods].itertuples(), right=True))
-
-
-def _notices(folder: DatasetFolder) -> list[str]:
-    sources = [folder.table, folder.details("space"), *map(folder.label_details, folder.methods)]
-    return list(dict.fromkeys(notice for details in sources for notice in details["notices"]))
 
 
 def _show_notices(notices: list[str]) -> None:

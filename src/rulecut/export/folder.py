@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from rulecut import store
 from rulecut.columns import Column
+from rulecut.errors import joined
 from rulecut.methods import METHODS, TREE_METHODS
 from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
@@ -36,6 +37,27 @@ class DatasetFolder:
 
     def details(self, kind: str, within: str = "") -> dict[str, Any]:
         return store.details(self.path / within / f"{kind}.parquet", kind)
+
+    def notices(self) -> dict[str, list[str]]:
+        """The notices of every stage, once each, under two headings."""
+        by_text: dict[str, list[str]] = {}
+        for method in self.methods:
+            for text in self.label_details(method)["notices"]:
+                by_text.setdefault(text, []).append(METHODS[method])
+        computing = [
+            text if all(name in text for name in names) else f"{joined(names)}: {text}"
+            for text, names in by_text.items()
+        ]
+        for kind in ("choice", "questions", "moves"):
+            computing += self.details(kind)["notices"]
+        computing += self.details("clusters", "profiles")["notices"]
+        reading = dict.fromkeys([*self.table["notices"], *self.details("space")["notices"]])
+        return {
+            "About the input": list(reading),
+            "About the computation": [
+                text for text in dict.fromkeys(computing) if text not in reading
+            ],
+        }
 
     @cached_property
     def table(self) -> dict[str, Any]:

@@ -44,7 +44,8 @@ class Paths:
         plan = self.plan
         files = [self.result(f"{kind}.parquet") for kind in ("scores", "agreement", "stability")]
         files += [self.result("partitions", f"{kind}.parquet") for kind in _OF_EVERY_STUDY]
-        if plan.published_datasets:
+        # One left by an earlier run is emptied, so that it cannot go stale.
+        if plan.published_datasets or (plan.results / "published.parquet").exists():
             files.append(self.result("published.parquet"))
         for name in plan.datasets:
             kinds = [*_OF_EVERY_DATASET, *(["hierarchy"] if "ward" in plan.methods else [])]

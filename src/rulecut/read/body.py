@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulecut.errors import RulecutError
+from rulecut.errors import RulecutError, counted
 from rulecut.read.cells import Places, matches
 from rulecut.read.grid import Grid, check_unique, check_width
 from rulecut.read.layout import Layout
 from rulecut.read.numbers import read_numbers
-from rulecut.read.spelling import PADDING, counted, text_key
+from rulecut.read.spelling import PADDING, text_key
 
 _TOTAL_WORDS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"}
 

@@ -14,14 +14,14 @@ import pyarrow as pa
 import pyarrow.csv
 from charset_normalizer import from_bytes
 
-from rulecut.errors import RulecutError
+from rulecut.errors import RulecutError, counted
 from rulecut.read.body import make_grid
 from rulecut.read.cells import Places
 from rulecut.read.grid import Grid
 from rulecut.read.layout import HEAD_ROWS, Layout, Row, find_layout, usual_length
 from rulecut.read.numbers import looks_like_number
 from rulecut.read.options import WHITESPACE, FileOptions
-from rulecut.read.spelling import PADDING, counted
+from rulecut.read.spelling import PADDING
 
 # In order of preference. Short files do not hold enough text to tell single-byte encodings
 # apart, so the usual one stands for them all, and a notice says so.

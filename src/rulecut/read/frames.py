@@ -7,10 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rulecut.errors import RulecutError
+from rulecut.errors import RulecutError, counted
 from rulecut.read.grid import Grid, check_unique, check_width
 from rulecut.read.options import FileOptions, match_name, name_key
-from rulecut.read.spelling import counted
 from rulecut.series import keep_integers, plain
 
 

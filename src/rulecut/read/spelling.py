@@ -38,7 +38,3 @@ def flag(option: str, column: str, value: str | None = None) -> str:
         column = '"' + column.replace('"', '""') + '"'
     argument = column if value is None else f"{column}={value}"
     return f"{option}{'=' if argument.startswith('-') else ' '}{shlex.quote(argument)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

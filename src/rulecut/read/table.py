@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rulecut.columns import ATTRS_KEY, USABLE_KINDS, Column, Kind
-from rulecut.errors import MAX_TOTAL_LEVELS, RulecutError, listing
+from rulecut.errors import MAX_TOTAL_LEVELS, RulecutError, counted, listing
 from rulecut.read.cells import Cells, holds_containers
 from rulecut.read.conventions import Conventions
 from rulecut.read.grid import Grid
@@ -16,7 +16,6 @@ from rulecut.read.infer import Guess, day_number_notices, guess_kind
 from rulecut.read.levels import as_levels, binned
 from rulecut.read.marks import missing_levels
 from rulecut.read.options import ColumnOptions, Request, resolve
-from rulecut.read.spelling import counted
 from rulecut.read.values import Values, as_dates, as_numbers
 
 _ID_REASONS = (

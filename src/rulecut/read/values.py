@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.columns import Level
-from rulecut.errors import RulecutError
+from rulecut.errors import RulecutError, counted
 from rulecut.read import dates
 from rulecut.read.cells import Cells, among, mask, matches
 from rulecut.read.conventions import Conventions
 from rulecut.read.marks import marked_numbers, missing_values
 from rulecut.read.numbers import Readings, read_numbers
-from rulecut.read.spelling import counted, flag
+from rulecut.read.spelling import flag
 
 
 @dataclass

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from rulecut import store
+from rulecut.errors import counted
 from rulecut.export.folder import DatasetFolder
 from rulecut.methods import METHODS
-from rulecut.read.spelling import counted
 from rulecut.report.axes import axis_titles
 from rulecut.report.panels import dendrogram_panels
 from rulecut.report.plots import curves, studies

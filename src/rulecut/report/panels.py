@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from rulecut.errors import counted
 from rulecut.export.folder import DatasetFolder
 from rulecut.methods import METHODS
-from rulecut.read.spelling import counted
 from rulecut.report.branches import Node, nest, nest_hierarchy, nest_tree
 from rulecut.report.plots.dendrogram import Panel
 from rulecut.stored import load_ids

@@ -34,10 +34,6 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def joined(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
 def level_text(text: str) -> str:
     """``column = level``, without the equals sign before a bin that has a sign of its own."""
     return re.sub(r" = (?=[≤>] )", " ", text, count=1)

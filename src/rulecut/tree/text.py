@@ -44,6 +44,8 @@ def alternatives(condition: Condition, *, complete: bool = False) -> list[str]:
         extra.append("missing")
     if condition.unseen and column.is_categorical and not column.edges and complete:
         extra.append("new")
+    if extra and known and known[0].startswith((f"{name} ≠", f"{name} not in")):
+        extra[0] = f"is {extra[0]}"  # "x ≠ a or missing" would read as neither.
     return [*known, *extra] if known else [f"{name} is {extra[0]}", *extra[1:]]
 
 

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from rulecut.export.folder import DatasetFolder
+from rulecut.errors import counted
 from rulecut.methods import METHODS
 from rulecut.read.report import column_report
-from rulecut.read.spelling import counted
 from rulecut.report.page.partitions import Partitions
-from rulecut.report.wording import joined
 
 _ROLES = {
     "active": "forms the clusters",
@@ -36,7 +34,7 @@ def opening(partitions: Partitions) -> dict[str, Any]:
         "refitted": _refitted(partitions),
         "at_k": {method: partitions.scores[method, folder.k] for method in folder.methods},
         "comparisons": _comparisons(partitions),
-        "warnings": _warnings(folder),
+        "warnings": folder.notices(),
         "columns": columns.assign(use=columns["role"].map(_ROLES)).to_dict("records"),
         "forming": sum(column.in_inertia for column in folder.columns),
         "weighted": any(column.role == "weight" for column in folder.columns),
@@ -73,23 +71,3 @@ def _comparisons(partitions: Partitions) -> list[str]:
             difference = f"{abs(lead):.1f} points {'more' if lead > 0 else 'less'} than"
             phrases.append(f"{difference if lead else 'as much as'} {name}")
     return phrases
-
-
-def _warnings(folder: DatasetFolder) -> dict[str, list[str]]:
-    """The notices of every stage, once each, under two headings."""
-    by_text: dict[str, list[str]] = {}
-    for method in folder.methods:
-        for text in folder.label_details(method)["notices"]:
-            by_text.setdefault(text, []).append(METHODS[method])
-    computing = [
-        text if all(name in text for name in names) else f"{joined(names)}: {text}"
-        for text, names in by_text.items()
-    ]
-    for kind in ("choice", "questions", "moves"):
-        computing += folder.details(kind)["notices"]
-    computing += folder.details("clusters", "profiles")["notices"]
-    reading = dict.fromkeys([*folder.table["notices"], *folder.details("space")["notices"]])
-    return {
-        "About the input": list(reading),
-        "About the computation": [text for text in dict.fromkeys(computing) if text not in reading],
-    }

@@ -10,8 +10,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from rulecut.errors import counted
 from rulecut.methods import METHODS, TREE_METHODS
-from rulecut.read.spelling import counted
 from rulecut.report import palette, wording
 
 _TEMPLATES = Environment(

@@ -14,10 +14,7 @@ def published(results: Path, datasets: list[str], methods: list[str]) -> list[di
     path = results / "published.parquet"
     if not path.exists():
         return []
-    # The file may be left from an earlier run, in which a name stood for another table.
-    scores = store.read(results / "scores.parquet", "scores")
-    keys = ["dataset", "method", "k", "explained_inertia"]
-    rows = store.read(path, "published").merge(scores[keys]).to_dict("records")
+    rows = store.read(path, "published").to_dict("records")
     by_dataset = grouped((row for row in rows if row["method"] in methods), "dataset")
     return [
         {
