@@ -46,10 +46,16 @@ def test_the_first_question_about_dogs(real_data):
     assert tree.sizes[large[0]] == len(large)
 
 
+@pytest.fixture(scope="module")
+def trees():
+    """The search's trees by table, so that no table is searched twice."""
+    return {}
+
+
 @pytest.mark.parametrize("names", [["glass", "zoo"], SEARCHED], ids=["bundled", "all"])
-def test_the_search_beats_the_best_trees_known(study_table, reference, names):
-    spaces = {name: as_space(study_table(name)) for name in names}
-    trees = {name: search(space, 15) for name, space in spaces.items()}
+def test_the_search_beats_the_best_trees_known(study_table, reference, trees, names):
+    spaces = {name: as_space(study_table(name)) for name in names if name not in trees}
+    trees |= {name: search(space, 15) for name, space in spaces.items()}
     cells = reference("rule_trees").query("dataset in @names")
     cells["search"] = [trees[row.dataset][row.k].explained_inertia for row in cells.itertuples()]
     means = cells.groupby("dataset").mean()

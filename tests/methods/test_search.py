@@ -86,7 +86,7 @@ def test_sound_on_awkward_tables(random_table, seed):
     [
         (0, 8_000, ["normal"] * 4, 1),
         (1, 45_000, ["normal", "outliers", "nominal", "skewed"], 1),
-        (5, 65_000, ["normal", "skewed", "normal", "boolean"], 3_000),
+        (2, 12_000, ["normal", "skewed", "normal", "normal", "noise"], 900),
     ],
 )
 def test_large_tables_are_sampled_but_scored_on_every_row(random_table, seed, rows, kinds, least):
@@ -97,6 +97,15 @@ def test_large_tables_are_sampled_but_scored_on_every_row(random_table, seed, ro
     greedy = divclus(as_space(frame, weights), 7, min_cluster_size=least)
     assert trees[7].explained_inertia > greedy.explained_inertia
     assert not trees[7].proven
+
+
+def test_leaves_that_a_sample_overrates_are_widened_and_not_dropped(random_table):
+    """Greed and the search both want two leaves of the least size, below one shared cut."""
+    space = as_space(*random_table(5, 65_000, ["normal", "skewed", "normal", "boolean"]))
+    found = search(space, 10, min_cluster_size=3_000, effort=0.3)[10]
+    greedy = divclus(space, 10, min_cluster_size=3_000)
+    assert 3_000 <= min(found.sizes) < 3_100
+    assert found.explained_inertia > greedy.explained_inertia + 0.05
 
 
 def test_many_levels_are_never_called_proven():

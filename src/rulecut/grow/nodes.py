@@ -14,7 +14,7 @@ from rulecut.space import Space
 from rulecut.tree.questions import Question, threshold_between
 
 _CHUNK = 2**16
-_LARGE = 2**14
+_LARGE = 2**11
 _MOST_LOSS = 64
 """Sums are got by subtraction only from sums at most this many times their size."""
 

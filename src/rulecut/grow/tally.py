@@ -12,7 +12,7 @@ from rulecut.grow.nodes import Division, Grower, Node
 from rulecut.simd import aligned_zeros
 
 _BINS = 256
-_BLOCK = 32
+_BLOCK = 64
 _CACHE_FLOATS = 2**16
 _SHARED_WORK = 6_400_000
 
@@ -39,7 +39,9 @@ class Tally:
         self.grower, self.node, self._inherited = grower, node, frame
         self.inertia = grower.inertia(node)
         self.size = np.array([node.weight, self.inertia])
-        lines = grower.space.offsets[-1] + _BINS * len(grower.numeric)
+        lines = grower.space.offsets[-1] + (frame.bins if frame else _bins(node)) * len(
+            grower.numeric
+        )
         self.keeps = 2 * lines * len(grower.metric) <= len(node.rows) * len(grower.table.columns)
         self.rest_of: tuple[Tally, Tally] | None = None
         self._levels: np.ndarray | None = None
@@ -93,7 +95,7 @@ class Tally:
         turns = np.minimum(columns % (2 * threads), 2 * threads - 1 - columns % (2 * threads))
 
         def add(turn: int) -> None:
-            block = aligned_zeros(4 * _BLOCK, grower.lanes)
+            block = aligned_zeros(2 * _BLOCK, grower.lanes)
             kernels.level_summaries(source, self.node.rows, columns[turns == turn], block, sums)
 
         spread(add, range(min(threads, len(columns))))
@@ -120,11 +122,16 @@ def _less(whole: np.ndarray, part: np.ndarray) -> np.ndarray:
     return rest
 
 
+def _bins(node: Node) -> int:
+    """More bins leave fewer rows to sort, but cost more to sum and to bound."""
+    return max(1, min(len(node.rows) // 8, int(3 * len(node.rows) ** (1 / 3)), _BINS))
+
+
 def _frame(grower: Grower, node: Node, size: np.ndarray) -> Frame:
     rows = node.rows
     source = grower.source(node.origin + node.mean * grower.space.deviation, grower.space.scale)
     threads = thread_count() if len(rows) * len(grower.table.columns) ** 2 > _SHARED_WORK else 1
-    bins = min(max(len(rows) // 8, 1), _BINS)
+    bins = _bins(node)
     asked = np.flatnonzero([column.in_rules for column in grower.numeric])
     if not len(asked):
         return Frame(source, bins, np.empty((0, 2)), [], threads, size)

@@ -101,6 +101,7 @@ def _plans(
     larger = whole.sample(_REFINING_ROWS, stream(seed, "refining"))
     coarse = larger.sample(_SAMPLE_ROWS, stream(seed, "sample")).coarse()
     shops = [Workshop(coarse, max_depth) for _ in range(2)]
+    refiners = [Workshop(larger, max_depth) for _ in range(2)]
     shortlist = Shortlist(Workshop(coarse, max_depth), _SHORTLIST_WORK * effort)
     looked_ahead = shortlist.solve(_SHORTLIST_LEAVES)
     patience = (10 + len(coarse.points)) * max(effort, 1)  # Few rows allow few trees.
@@ -113,7 +114,7 @@ def _plans(
         ) -> tuple[float, Plan, Plan]:
             chain = Chain(shops[i], size, stream(seed, "chain", size, i))
             plan = chain.run(starts[i], _CHAIN_WORK * effort * min(size, 30), patience).plan
-            shop = Workshop(larger, max_depth)
+            shop = refiners[i]
             adopted = mended(shop, larger.adopt(plan, coarse))
             refined = shop.refine(shop.grow(adopted, size), rounds=8)
             return refined.value - shop.tolerance * plans.rule_length(plan), plan, refined.plan

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rulecut.grow.gain_kernels import COUNT
-from rulecut.grow.grouping_kernels import grouping_block
+from rulecut.grow.grouping_kernels import EXACT_LEVELS, grouping_block
 from rulecut.grow.search import kernels, plans
 from rulecut.grow.search.coding import Problem
 from rulecut.grow.search.plans import Branch, Path, Plan
@@ -16,6 +16,8 @@ from rulecut.simd import aligned_zeros
 
 _CALL = 12_000
 """The work of a call however few its rows. A unit of work is about one value read."""
+_PAIR = 100
+"""What the grouping heuristic spends on a pair of levels, beside their dot product."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Workshop:
         self.tolerance = 1e-10 * problem.points.inertia
         self.row_work = self.data.heads.shape[1] // 4 + self.data.levels.shape[1] + 2
         self.column_work = int(self.data.widths.sum()) * (2 + len(self.data.metric) // 4)
+        levels = self.data.widths[self.data.nominal]
+        self._many_levels: list[int] = levels[levels > EXACT_LEVELS].tolist()
         self.work = 0
         self._splits: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
         self._kept = 0
@@ -68,7 +72,9 @@ class Workshop:
         return mask.take(self.data.codes[:, column].take(rows))
 
     def split_work(self, rows: int) -> int:
-        return rows * len(self.data.widths) * self.row_work + self.column_work
+        pairs = sum(min(rows, levels) ** 2 for levels in self._many_levels)
+        grouping = pairs * (_PAIR + len(self.data.metric) // 8)
+        return rows * len(self.data.widths) * self.row_work + self.column_work + grouping
 
     def splits(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gain and the mask of the best question on each column, for rows in rising order."""
