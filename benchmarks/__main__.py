@@ -1,6 +1,7 @@
 """Run the benchmarks on two cores, and print one Markdown table per suite.
 
 A suite is a module whose ``CASES`` maps names to functions that return rows of its table.
+The workflow's suite has tables of another shape, and prints them itself.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import warnings
 from collections.abc import Iterable
 from importlib import import_module, metadata
 
+from benchmarks.measure import Row
 from rulecut.errors import RulecutNotice
 
 USUAL = ("divclus", "ward", "search", "partitions")
@@ -35,9 +37,9 @@ def main() -> int:
         suite, _, case = wanted.partition(":")
         if suite not in USUAL + SLOW:
             parser.error(f"no suite {suite!r}: choose from {', '.join(USUAL + SLOW)}")
-        cases = import_module(f"benchmarks.{suite}").CASES
+        cases = {} if suite == "workflow" else import_module(f"benchmarks.{suite}").CASES
         if case and case not in cases:
-            parser.error(f"no case {case!r} in {suite}: choose from {', '.join(cases)}")
+            parser.error(f"no case {case!r} in {suite}, whose cases are {list(cases)}")
         chosen[wanted] = [cases[case]] if case else cases.values()
 
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES)
@@ -46,14 +48,25 @@ def main() -> int:
     )
     missed = 0
     for wanted, cases in chosen.items():
-        print(f"\n### {wanted}\n\n{_line(map(str.capitalize, COLUMNS))}\n{'|---' * len(COLUMNS)}|")
-        for row in (row for case in cases for row in case()):
-            verdict = ("yes" if row["met"] else "**no**") if row["target"] else ""
-            print(_line((row | {"met": verdict})[column] for column in COLUMNS), flush=True)
-            missed += verdict == "**no**"
+        print(f"\n### {wanted}\n", flush=True)
+        if wanted == "workflow":
+            import_module("benchmarks.workflow").main()
+        else:
+            missed += _print_table(row for case in cases for row in case())
     if missed:
         print(f"\nTargets missed: {missed}.", file=sys.stderr)
     return int(missed > 0)
+
+
+def _print_table(rows: Iterable[Row]) -> int:
+    """Print each row as it comes, and count the targets missed."""
+    print(_line(map(str.capitalize, COLUMNS)), _line(["---"] * len(COLUMNS)), sep="\n")
+    missed = 0
+    for row in rows:
+        verdict = ("yes" if row["met"] else "**no**") if row["target"] else ""
+        print(_line(str((row | {"met": verdict})[column]) for column in COLUMNS), flush=True)
+        missed += verdict == "**no**"
+    return missed
 
 
 def _line(cells: Iterable[str]) -> str:
