@@ -8,14 +8,15 @@ from rulecut.stored import save_table
 
 
 def main(job: Job) -> None:
-    if not job.input:
+    source = job.input.get("source", job.settings["undeclared"])
+    if not source:
         raise RulecutError(f"{job.wildcards.dataset}: there is no file {job.settings['file']}.")
-    frame = read_table(job.input.source, **job.settings["recipe"])
-    found, listed = sha256(job.input.source), job.settings["listed"]
+    frame = read_table(source, **job.settings["recipe"])
+    found, listed = sha256(source), job.settings["listed"]
     if listed and found != listed.lower():
-        raise RulecutError(f"{job.input.source} has the checksum {found}, not the listed {listed}.")
+        raise RulecutError(f"{source} has the checksum {found}, not the listed {listed}.")
     if found != job.settings["sha256"]:
-        raise RulecutError(f"{job.input.source} changed during the run. Run again.")
+        raise RulecutError(f"{source} changed during the run. Run again.")
     save_table(job.output.table, frame, job.settings["file"])
 
 

@@ -68,7 +68,7 @@ def table_source(wildcards):
     if path is None:
         return {"source": paths.dataset(wildcards.dataset, "source")}
     if path.is_file():
-        return {"source": ancient(str(path))}
+        return {} if plan.undeclared_file(wildcards.dataset) else {"source": ancient(str(path))}
     if not (workflow.execution_settings and workflow.execution_settings.keep_going):
         with one_message():
             raise RulecutError(f"catalogue.{wildcards.dataset}.path: there is no file {path}.")

@@ -47,6 +47,7 @@ rule table:
             file=plan.file_name(w.dataset),
             sha256=plan.file_digest(w.dataset),
             listed=plan.option(w.dataset, "sha256"),
+            undeclared=plan.undeclared_file(w.dataset),
             recipe=plan.recipe(w.dataset),
         ),
     script:

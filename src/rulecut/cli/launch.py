@@ -92,6 +92,8 @@ def _failure(lines: list[str], log: Path, start: float) -> str:
         return f"\n{ERROR_MARK}".join(messages)
     if any("No space left on device" in line for line in lines):
         return f"The disk that holds {log.parents[1]} is full. Make room, and run again."
+    if any(line.startswith("Traceback") for line in lines):
+        return f"A fault in rulecut or in its installation stopped the run. Details are in {log}."
     if stages := [match[1] for line in lines if (match := _FAILED.match(line))]:
         return (
             f"The stage {stages[0]} ended without a message. It was killed, perhaps for want of "

@@ -53,6 +53,11 @@ class Plan:
         path = self.option(dataset, "path")
         return Path(path).expanduser() if path else None
 
+    def undeclared_file(self, dataset: str) -> str | None:
+        """A user's file that cannot be a rule's input, since braces there are wildcards."""
+        path = self.own_file(dataset)
+        return str(path) if path and {"{", "}"} & set(str(path)) else None
+
     def file_name(self, dataset: str) -> str:
         if path := self.own_file(dataset):
             return path.name

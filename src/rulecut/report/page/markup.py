@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rulecut.errors import counted
+from rulecut.errors import counted, joined
 from rulecut.methods import METHODS, TREE_METHODS
 from rulecut.report import palette, wording
 
@@ -25,7 +25,7 @@ _TEMPLATES.filters.update(
     counted=counted,
     fixed=wording.fixed,
     level_text=wording.level_text,
-    joined=wording.joined,
+    joined=joined,
     percent=wording.percent,
     shortened=wording.shortened,
     whole="{:,}".format,
