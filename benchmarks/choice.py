@@ -10,10 +10,10 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 from sklearn.datasets import make_blobs
 
+from benchmarks.measure import Row, row
 from rulecut.assess.choice import Choice, choose_k
 from rulecut.errors import collect_notices
 
-Row = dict[str, str | bool]
 Table: TypeAlias = np.ndarray | pd.DataFrame
 Rng = np.random.Generator
 
@@ -238,14 +238,14 @@ def _rows(answer: str, families: dict[str, Any], right: Callable[..., bool]) -> 
     }
     found["all"] = [each for results in found.values() for each in results]
     return [
-        {
-            "work": f"{answer}: {name}",
-            "ours": f"{sum(results)} of {len(results)}",
-            "peer": "",
-            "figure": f"{np.mean(results):.0%}",
-            "target": "≥ 90%" if name == "all" else "",
-            "met": 10 * sum(results) >= 9 * len(results),
-        }
+        row(
+            f"{answer}: {name}",
+            f"{sum(results)} of {len(results)}",
+            "",
+            f"{np.mean(results):.0%}",
+            "≥ 90%" if name == "all" else "",
+            10 * sum(results) >= 9 * len(results),
+        )
         for name, results in found.items()
     ]
 
@@ -256,8 +256,8 @@ CASES = {"planted-groups": planted_groups, "no-groups": no_groups}
 def main() -> None:
     print("| Tables | Right | Share |\n|---|---|---|")
     for case in CASES.values():
-        for row in case():
-            print(f"| {row['work']} | {row['ours']} | {row['figure']} |", flush=True)
+        for line in case():
+            print(f"| {line['work']} | {line['ours']} | {line['figure']} |", flush=True)
 
 
 if __name__ == "__main__":

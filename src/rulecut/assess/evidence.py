@@ -21,6 +21,8 @@ from rulecut.space import as_space
 MIN_ROWS = 20
 MAX_ROWS = 3_000
 MAX_GROUPS = 32
+_MAX_CELLS = 100_000
+_WIDE_ROWS = 500  # The sample of even the widest table.
 _SPLITS = 9
 _REFERENCES = 3
 _DTYPES = {
@@ -51,8 +53,9 @@ def structure(
     ks = cluster_counts(ks)
     max_rows = whole_number(max_rows, "max_rows", least=2 * MIN_ROWS)
     space = as_space(X, sample_weight, scale=scale)
+    size = min(max_rows, max(_WIDE_ROWS, _MAX_CELLS // len(space.table.columns)))
     with threadpool_limits(1):  # Threaded sums would differ in their last digits.
-        points = sample_points(space, max_rows, stream(random_state, "structure"))
+        points = sample_points(space, size, stream(random_state, "structure"))
     rows = round(points.weights.sum())
     if rows < MIN_ROWS:
         return stacked_frame([], _DTYPES)
