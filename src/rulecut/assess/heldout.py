@@ -11,6 +11,7 @@ FIRST_BLOCK = 16
 SHAPES = ("gaussian", "uniform")
 _FEW_VALUES = 12
 _ROUNDS = 30
+_MAX_RESTARTED = 32
 
 
 def halves(points: Points, rng: np.random.Generator) -> list[Points]:
@@ -21,7 +22,7 @@ def fits(train: Points, top: int, seed: int) -> dict[int, Fit]:
     """K-means for K = 1 to ``top``, each the same whatever ``top`` is.
 
     A block of Ks starts from too many clusters and merges them one by one, which finds groups
-    that a start with just K means would miss. A fresh start competes at every K.
+    that a start with just K means would miss. A fresh start competes at every small K.
     """
     found, low, high = {}, 1, FIRST_BLOCK
     while low <= top:
@@ -30,9 +31,11 @@ def fits(train: Points, top: int, seed: int) -> dict[int, Fit]:
         while len(fit.means) > low:
             k = len(fit.means) - 1
             fit = lloyd(train, _merged(train, fit), _ROUNDS if k <= high else 1)
-            if k <= high:
+            if k <= min(high, _MAX_RESTARTED):
                 rivals = fit, seeded(train, k, rng, _ROUNDS)
-                found[k] = fit = max(rivals, key=lambda rival: train.explained(rival.labels))
+                fit = max(rivals, key=lambda rival: train.explained(rival.labels))
+            if k <= high:
+                found[k] = fit
         low, high = high + 1, 2 * high
     return {k: found[k] for k in range(1, top + 1)}
 
