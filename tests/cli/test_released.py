@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 from driving import ROOT
 
 from rulecut import store
@@ -33,7 +34,7 @@ def test_flags(command, capsys):
 
 
 def test_a_released_config_means_the_same():
-    given = json.loads((GOLDEN / "config.json").read_text())
+    given = yaml.safe_load((GOLDEN / "config.yaml").read_text())
     config = resolve(given, ROOT)
     config["catalogue"] = {name: config["catalogue"][name] for name in given["catalogue"]}
     assert {key: config[key] for key in given} == given
