@@ -18,7 +18,7 @@ from rulecut.tree.tree import Tree
 
 KS = range(2, K + 1)
 REFERENCE = pd.read_csv(tables.ROOT / "tests" / "reference" / "rule_trees.csv", index_col=[0, 1])
-_SPLITS = 3
+_FOLDS = 5
 
 
 @cache
@@ -33,9 +33,8 @@ def _spaces() -> tuple[dict[str, Space], list[Row]]:
     return spaces, absent
 
 
-def _both(space: Space, trees: dict[int, Tree], measure: Callable[[Tree], float]) -> np.ndarray:
+def _both(trees: dict[int, Tree], greedy: Tree, measure: Callable[[Tree], float]) -> np.ndarray:
     """For each K, a measure of the search's tree and of DIVCLUS-T's."""
-    greedy = divclus(space, K)
     return np.array([[measure(trees[k]), measure(greedy.cut(k))] for k in KS])
 
 
@@ -45,7 +44,7 @@ def cells() -> list[Row]:
         search(space, 6, effort=0.01)
     seconds, trees = timed(lambda: {name: search(space, K) for name, space in spaces.items()})
     scores, lengths = (
-        np.vstack([_both(spaces[name], trees[name], measure) for name in spaces])
+        np.vstack([_both(trees[name], divclus(spaces[name], K), measure) for name in spaces])
         for measure in (lambda tree: tree.explained_inertia, lambda tree: tree.mean_rule_length)
     )
     known = REFERENCE.loc[list(spaces)].assign(search=scores[:, 0])
@@ -86,12 +85,15 @@ def cells() -> list[Row]:
 
 
 def held_out() -> list[Row]:
-    """Trees, means and scales come from 70% of the rows, and are scored on the others."""
-    scores = {
-        name: np.mean([_held_out(space, seed) for seed in range(_SPLITS)], axis=0)
-        for name, space in _spaces()[0].items()
-    }
+    """Cross-validation: each row is scored by trees, means and scales made without it."""
+    spaces = _spaces()[0]
+
+    def validated(space: Space, least: int) -> np.ndarray:
+        return np.mean([_held_out(space, fold, least) for fold in range(_FOLDS)], axis=0)
+
+    scores = {name: validated(space, 1) for name, space in spaces.items()}
     scores["all tables"] = np.mean(list(scores.values()), axis=0)
+    scores["glass with `min_cluster_size=5`"] = validated(spaces["glass"], 5)
     return [
         row(
             f"Held-out E(P), {name}",
@@ -105,17 +107,18 @@ def held_out() -> list[Row]:
     ]
 
 
-def _held_out(whole: Space, seed: int) -> np.ndarray:
-    order = np.random.default_rng(seed).permutation(len(whole.table))
-    train, test = (whole.table.take(rows) for rows in np.split(order, [len(order) * 7 // 10]))
+def _held_out(whole: Space, fold: int, least: int) -> np.ndarray:
+    held = np.random.default_rng(0).permutation(len(whole.table)) % _FOLDS == fold
+    train, test = whole.table.take(np.flatnonzero(~held)), whole.table.take(np.flatnonzero(held))
     space = embed(train)
     seen, unseen = space.points(), space.points(test)
 
     def within(tree: Tree) -> float:
         return unseen.distances(tree.labels(test), seen.means(tree.labels(train))[1]).sum()
 
-    trees = search(space, K)
-    return 100 * (1 - _both(space, trees, within).mean(axis=0) / within(trees[1]))
+    trees = search(space, K, min_cluster_size=least)
+    greedy = divclus(space, K, min_cluster_size=least)
+    return 100 * (1 - _both(trees, greedy, within).mean(axis=0) / within(trees[1]))
 
 
 def million() -> list[Row]:
