@@ -10,8 +10,9 @@ def main(job: Job) -> None:
     clusters, questions, notices = gather_replicates(
         job.input.replicates, job.named(job.input.trees), job.settings["ks"]
     )
-    first = clusters[clusters["method"] == clusters["method"].min()] if len(clusters) else None
-    choice = suggest_k(store.read(job.input.evidence, "evidence"), stability=first)
+    method = min(clusters["method"], default="divclus")
+    first = clusters[clusters["method"] == method] if len(clusters) else None
+    choice = suggest_k(store.read(job.input.evidence, "evidence"), stability=first, method=method)
     store.write(job.output.stability, "stability", clusters)
     store.write(job.output.questions, "questions", questions, notices=notices)
     store.write(

@@ -44,7 +44,7 @@ CALLS = {
     "ceiling": f"X, ks, *, {WEIGHTED}",
     "agreement": "labels, *, classes=None, permutations=..., random_state=0",
     "choose_k": f"X, ks, *, replicates=..., random_state=0, max_rows=..., {WEIGHTED}",
-    "profiles": "frame, labels",
+    "profiles": f"X, labels, *, {WEIGHTED}",
     "stability": "X, ks, *, method='divclus', replicates=..., min_cluster_size=1, max_rows=..., "
     f"random_state=0, {WEIGHTED}",
     "compare": "a, b",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rulecut.assess.evidence import MAX_ROWS, MIN_ROWS, structure
 from rulecut.assess.valleys import CLEAR, FAINT
+from rulecut.methods import METHODS
 from rulecut.partitions.arguments import whole_number
 from rulecut.space import as_space
 
@@ -76,8 +77,10 @@ def choose_k(
     return suggest_k(evidence, stability=refits.clusters)
 
 
-def suggest_k(evidence: pd.DataFrame, *, stability: pd.DataFrame | None = None) -> Choice:
-    """Decide from the frame of `structure`, and from the stability of a rule tree's clusters."""
+def suggest_k(
+    evidence: pd.DataFrame, *, stability: pd.DataFrame | None = None, method: str = "divclus"
+) -> Choice:
+    """Decide from the frame of `structure`, and from the stability of ``method``'s clusters."""
     means = {} if stability is None else stability.groupby("k")["jaccard"].mean()
     evidence = evidence.assign(stability=evidence["k"].map(means).astype(float))
     shown = evidence[evidence["asked"]].drop(columns=["asked", "rows"]).reset_index(drop=True)
@@ -100,7 +103,7 @@ def suggest_k(evidence: pd.DataFrame, *, stability: pd.DataFrame | None = None) 
     if k > 1 and not np.isnan(jaccard := evidence.at[k, "stability"]):
         verdict = "come back" if round(jaccard, 2) >= _STABLE else "do not come back reliably"
         sentences.append(
-            f"The rule tree's {k} clusters {verdict} when the rows are resampled "
+            f"{METHODS[method]}'s {k} clusters {verdict} when the rows are resampled "
             f"(mean Jaccard {jaccard:.2f})."
         )
     return Choice(k, groups > 1, " ".join(sentences), shown)
