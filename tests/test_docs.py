@@ -1,4 +1,4 @@
-"""The manual's examples run, and print what it says. Those in Python are doctests."""
+"""The manual's examples run, and print what it says. The library's page is a doctest."""
 
 import doctest
 import os
@@ -36,7 +36,9 @@ def test_the_tutorial(tmp_path):
         lines = session.splitlines()
         printed = shell("\n".join(line[2:] for line in lines if line[:2] == "$ "), tmp_path)
         shown = "\n".join(line for line in lines if line[:2] != "$ ")
-        assert doctest.OutputChecker().check_output(f"...{shown}...", printed, doctest.ELLIPSIS), printed
+        assert doctest.OutputChecker().check_output(f"...{shown}...", printed, doctest.ELLIPSIS), (
+            printed
+        )
 
 
 def test_the_configs():
@@ -62,3 +64,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", ["docs/assessment.md", "docs/partitions.md"])
+def test_python_examples_run(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (example,) = blocks(page, "python")
+    *_, last = example.strip().splitlines()
+    names = {}
+    exec(example, names)
+    assert eval(last, names) is not None
