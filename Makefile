@@ -34,6 +34,6 @@ $(VENV)/.run: requirements/run.txt pyproject.toml
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.bench $(VENV)/.slurm: $(VENV)/.%: requirements/%.txt $(VENV)/.run
+$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: requirements/%.txt $(VENV)/.run
 	$(BIN)/pip install --quiet --require-hashes -r $<
 	touch $@

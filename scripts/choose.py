@@ -3,6 +3,7 @@
 from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.choice import suggest_k
+from rulecut.methods import TREE_METHODS
 from rulecut.stages.replicates import gather_replicates
 
 
@@ -10,7 +11,7 @@ def main(job: Job) -> None:
     clusters, questions, notices = gather_replicates(
         job.input.replicates, job.named(job.input.trees), job.settings["ks"]
     )
-    method = min(clusters["method"], default="divclus")
+    method = min(clusters["method"], key=TREE_METHODS.index, default=TREE_METHODS[0])
     first = clusters[clusters["method"] == method] if len(clusters) else None
     choice = suggest_k(store.read(job.input.evidence, "evidence"), stability=first, method=method)
     store.write(job.output.stability, "stability", clusters)

@@ -11,15 +11,7 @@ def main(job: Job) -> None:
     space, ks = load_space(job.input.space), job.settings["ks"]
     with collect_notices() as notices:
         trees = {ks[-1]: divclus(space, ks[-1], **job.settings["options"])}
-    save_fit(
-        trees,
-        space.table,
-        ks,
-        notices,
-        table=job.input.table,
-        trees_path=job.output.trees,
-        labels_path=job.output.labels,
-    )
+    save_fit(trees, space.table, ks, notices, job.input.table, dict(job.output.items()))
 
 
 if __name__ == "__main__":

@@ -2,11 +2,17 @@
 
 from rulecut.flow.job import Job, run
 from rulecut.download import fetch
-from rulecut.flow.layout import workflow_root
+from rulecut.flow.home import workflow_root
 
 
 def main(job: Job) -> None:
-    fetch(job.output.source, **job.settings["where"], bundled=workflow_root() / "data")
+    fetch(
+        job.output.source,
+        **job.settings["where"],
+        source=job.config["source"],
+        retries=job.config["download_retries"],
+        bundled=workflow_root() / "data",
+    )
 
 
 if __name__ == "__main__":

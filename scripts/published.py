@@ -2,7 +2,7 @@
 
 from rulecut.flow.job import Job, run
 from rulecut import store
-from rulecut.flow.layout import workflow_root
+from rulecut.flow.home import workflow_root
 from rulecut.stages.published import beside_published
 
 

@@ -2,7 +2,7 @@
 
 from rulecut.flow.job import Job, run
 from rulecut.errors import RulecutError
-from rulecut.files import sha256
+from rulecut.files import check_listed, sha256
 from rulecut.read import read_table
 from rulecut.stored import save_table
 
@@ -11,11 +11,9 @@ def main(job: Job) -> None:
     source = job.input.get("source", job.settings["undeclared"])
     if not source:
         raise RulecutError(f"{job.wildcards.dataset}: there is no file {job.settings['file']}.")
+    check_listed(source, job.settings["listed"])
     frame = read_table(source, **job.settings["recipe"])
-    found, listed = sha256(source), job.settings["listed"]
-    if listed and found != listed.lower():
-        raise RulecutError(f"{source} has the checksum {found}, not the listed {listed}.")
-    if found != job.settings["sha256"]:
+    if sha256(source) != job.settings["sha256"]:
         raise RulecutError(f"{source} changed during the run. Run again.")
     save_table(job.output.table, frame, job.settings["file"])
 

@@ -47,6 +47,7 @@ CALLS = {
     "profiles": f"X, labels, *, {WEIGHTED}",
     "stability": "X, ks, *, method='divclus', replicates=..., min_cluster_size=1, max_rows=..., "
     f"random_state=0, {WEIGHTED}",
+    "workflow_root": "",
     "compare": "a, b",
     "compare_all": "partitions, *, transfer=False",
     "matched_table": "a, b",

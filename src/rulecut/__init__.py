@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rulecut.errors import RulecutNotice as RulecutNotice
     from rulecut.estimators import DivClus as DivClus
     from rulecut.estimators import RuleSearch as RuleSearch
+    from rulecut.flow.home import workflow_root as workflow_root
     from rulecut.partitions.compare import compare as compare
     from rulecut.partitions.compare import compare_all as compare_all
     from rulecut.partitions.compare import matched_table as matched_table
@@ -61,6 +62,7 @@ _HOMES = {
     "transfers": "partitions.compare",
     "type_columns": "read",
     "ward": "baselines.methods",
+    "workflow_root": "flow.home",
 }
 __all__ = sorted(_HOMES)
 

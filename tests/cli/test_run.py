@@ -1,3 +1,5 @@
+import shlex
+
 import pandas as pd
 import pytest
 from driving import contents, shop
@@ -108,8 +110,6 @@ def test_flags_become_the_recipe(tmp_path):
 
 @pytest.mark.parametrize("column", ["pay, net", "a=b", '"x"', 'a"b', "-x", "O'Brien", "2024"])
 def test_a_printed_override_can_be_pasted(tmp_path, column):
-    import shlex
-
     words = shlex.split(f"{flag('--ignore', column)} {flag('--kind', column, 'nominal')}")
     assert entry(tmp_path, "t.csv", *words)[1] == {"ignore": [column], "kinds": {column: "nominal"}}
 
@@ -123,3 +123,21 @@ def test_a_table_too_small_for_any_statistic(rulecut, tmp_path):
     out = rulecut("run", tmp_path / "few.csv", "--out", tmp_path / "out").out
     assert "too few" in out or "too small" in out
     assert pd.read_parquet(tmp_path / "out/scores.parquet")["clusters"].max() == 3
+
+
+def test_an_own_profile_a_cache_and_a_bad_table_among_good(rulecut, saved, tmp_path):
+    saved("cores: 1\n", "config.yaml")
+    good, bad = saved("p,q\n" + "a,x\nb,y\n" * 3, "good.csv"), saved("", "bad.csv")
+    config = saved(
+        "datasets: [good, bad]\nstudies: []\nmethods: [divclus]\ncatalogue:\n"
+        f"  good: {{path: {good}, names: [u, v], header: true}}\n  bad: {{path: {bad}}}\n",
+        "own.yaml",
+    )
+    out, flags = tmp_path / "out", ["--profile", tmp_path, "--cache", tmp_path / "cache"]
+    flags += ["--keep-going", "--replicates", 0]
+    assert "bad.csv" in rulecut("run", "--config", config, "--out", out, *flags, fails=True).err
+    assert "Provided cores: 1" in (out / "logs/snakemake.log").read_text()
+    assert (out / "datasets/good/trees/divclus.parquet").resolve().parent.name == "cache"
+
+    rulecut("predict", out, good, "-k", 2, "--out", tmp_path / "labels.csv")
+    assert pd.read_csv(tmp_path / "labels.csv")["cluster"].tolist() in ([0, 1] * 3, [1, 0] * 3)

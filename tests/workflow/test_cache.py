@@ -73,7 +73,10 @@ def test_additions_and_removals(base, finished, tmp_path):
     scores = pd.read_parquet(finished.results / "scores.parquet")
     assert set(scores["dataset"] + " " + scores["method"]) == {"outlet divclus"}
     assert "shop" not in (finished.results / "report.html").read_text()
-    assert differences(finished.results, from_scratch(finished, tmp_path / "fresh")) == []
+    fresh = from_scratch(finished, tmp_path / "fresh")
+    assert differences(finished.results, fresh) == []
+    removed = ("shop", "six", "kmeans.parquet")
+    assert differences(fresh, finished.results, ignoring=removed) == []
 
 
 def test_a_file_replaced_by_an_older_one(finished, tmp_path):
@@ -116,7 +119,7 @@ def test_edited_code(base, editable):
     assert editable.run("--dry-run") == set()
 
     edit(next((library / "report").rglob("*.css")), new="/* edited */\n")
-    assert "report" in editable.run() <= {"figures shop", "partition_figures"} | ENDING
+    assert editable.run() == ENDING
 
     edit(library / "stages" / "scores.py", '"proven":', '"edited": True, "proven":')
     assert editable.run() == of("shop", "score figures export") | {"scores"} | ENDING

@@ -1,9 +1,12 @@
+import ast
+import inspect
 import re
 
 import pytest
 import yaml
 from driving import ROOT, Project
 
+import rulecut
 from rulecut.errors import MAX_CLUSTERS, RulecutError
 from rulecut.flow.config import resolve
 from rulecut.methods import METHODS
@@ -84,6 +87,26 @@ def test_the_schema_the_defaults_and_the_manual_agree():
     assert resolve({}, ROOT) == DEFAULTS
     assert SCHEMA["properties"]["methods"]["items"]["enum"] == list(METHODS)
     assert SCHEMA["properties"]["clusters"]["properties"]["max"]["maximum"] == MAX_CLUSTERS
+
+
+def test_the_librarys_budgets_are_the_workflows():
+    def default(function, name):
+        return inspect.signature(function).parameters[name].default
+
+    assert default(rulecut.ward, "max_rows") == DEFAULTS["ward"]["max_rows"]
+    assert default(rulecut.kmeans, "n_init") == DEFAULTS["kmeans"]["starts"]
+    assert default(rulecut.stability, "max_rows") == DEFAULTS["stability"]["max_rows"]
+    assert default(rulecut.agreement, "permutations") == DEFAULTS["agreement"]["permutations"]
+    for name in ("max_draws", "max_tables"):
+        assert default(rulecut.critical_value, name) == DEFAULTS[name]
+
+
+def test_no_stage_hides_an_import_behind_a_lazy_name():
+    """The fingerprint of a rule's code could not follow it."""
+    for path in [*ROOT.glob("scripts/*.py"), *ROOT.glob("src/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module == "rulecut":
+                assert not {alias.name for alias in node.names} & set(rulecut.__all__), path
 
 
 @pytest.mark.parametrize(

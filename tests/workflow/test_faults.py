@@ -65,7 +65,11 @@ def test_two_runs_in_a_folder_with_spaces_and_accents(base, tmp_path):
     first = Project(tmp_path / "dossier à moi", results=results)
     process = first.start("--cores", 1)
     assert any(line.startswith("localrule") for line in process.stdout)
-    assert "Another run is writing" in Project(tmp_path / "second", results=results).refusal()
+    process.send_signal(signal.SIGSTOP)
+    try:
+        assert "Another run is writing" in Project(tmp_path / "second", results=results).refusal()
+    finally:
+        process.send_signal(signal.SIGCONT)
     log, _ = process.communicate()
     assert process.returncode == 0, log
     assert contents(first.results) == contents(base.results)

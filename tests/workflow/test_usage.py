@@ -39,6 +39,8 @@ def test_a_mirror_folder(tmp_path):
     assert not (tmp_path / target).exists()
     shutil.copy(ROOT / "data/zoo.data", tmp_path / "mirror")
     assert project.run(target) == {"download zoo"}
+    project.config["source"] = "bundled"
+    assert project.run(target) == set()
 
 
 def test_an_import_as_a_module_with_a_partial_config(base, tmp_path):

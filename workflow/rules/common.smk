@@ -12,6 +12,7 @@ from rulecut.flow import guards
 from rulecut.flow.config import resolve
 from rulecut.flow.paths import Paths
 from rulecut.flow.plan import Plan
+from rulecut.methods import TREE_METHODS
 from rulecut.flow.needs import Needs
 
 
@@ -31,6 +32,8 @@ with one_message():
 paths = Paths(plan)
 needs = Needs(paths)
 settings = plan.config
+# For `download`. As params, they would join the cache key of every later job.
+config.update(source=settings["source"], download_retries=settings["download_retries"])
 
 DATASET = paths.dataset("{dataset}")
 STUDY = paths.study("{study}")
@@ -43,7 +46,7 @@ CACHE = workflow.workflow_settings.cache is not None
 wildcard_constraints:
     dataset="|".join(map(re.escape, plan.datasets)) or "(?!)",
     study="|".join(map(re.escape, plan.studies)) or "(?!)",
-    method="divclus|search",
+    method="|".join(TREE_METHODS),
     shard=r"\d+",
 
 

@@ -17,6 +17,7 @@ from rulecut.columns import Column, number_text
 from rulecut.errors import RulecutError, choices, collect_notices, listing, notify
 from rulecut.grow.divclus import divclus
 from rulecut.grow.nodes import least_rows
+from rulecut.methods import TREE_METHODS
 from rulecut.partitions.arguments import whole_number
 from rulecut.scoring import cluster_counts
 from rulecut.seeds import stream
@@ -26,7 +27,6 @@ from rulecut.tree.questions import moment_text
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree
 
-METHODS = ("divclus", "search")
 MIN_ROWS = 10
 MAX_ROWS = 20_000
 _RAW = {
@@ -209,9 +209,9 @@ def summarise(trees: Mapping[int, Tree], raw: pd.DataFrame) -> Stability:
 
 
 def _check_method(method: str, options: Mapping[str, Any]) -> None:
-    if method not in METHODS:
+    if method not in TREE_METHODS:
         raise RulecutError(
-            f"Only rule trees are refitted, not {method!r}. {choices(method, METHODS)}"
+            f"Only rule trees are refitted, not {method!r}. {choices(method, TREE_METHODS)}"
         )
     if unknown := set(options) - ({"effort", "max_depth"} if method == "search" else set()):
         raise RulecutError(f"The method {method!r} has no option {listing(sorted(unknown))}.")

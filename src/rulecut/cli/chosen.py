@@ -48,7 +48,7 @@ def chosen_tree(args: argparse.Namespace) -> Chosen:
 
 
 def _tree_file(results: Path, dataset: str | None, method: str | None) -> Path:
-    found = {(path.parts[-3], path.stem) for path in results.glob("datasets/*/trees/*.parquet")}
+    found = {(p.parts[-3], p.stem): p for p in results.glob("datasets/*/trees/*.parquet")}
     if not found:
         raise RulecutError(
             f"{results} holds no rule trees. Give the folder of a `rulecut run` whose methods "
@@ -56,8 +56,9 @@ def _tree_file(results: Path, dataset: str | None, method: str | None) -> Path:
         )
     # Trees of tables and methods that have left the config stay on disk, and may be out of date.
     if (scores := results / "scores.parquet").exists():
-        current = store.read(scores, "scores", ["dataset", "method"])
-        found &= set(current.itertuples(index=False, name=None))
+        scored = set(store.read(scores, "scores", ["dataset", "method"]).itertuples(False, None))
+        since = scores.stat().st_mtime  # Newer trees are of a run that did not reach its end.
+        found = {key: p for key, p in found.items() if key in scored or p.lstat().st_mtime > since}
     names = sorted({name for name, _ in found})
     if not names:
         raise RulecutError(f"The last run in {results} had no method that gives rules.")
@@ -68,4 +69,4 @@ def _tree_file(results: Path, dataset: str | None, method: str | None) -> Path:
     ran = [name for name in TREE_METHODS if (dataset, name) in found]
     if (method := method or ran[-1]) not in ran:
         raise RulecutError(f"The last run in {results} did not include the method {method}.")
-    return results / "datasets" / dataset / "trees" / f"{method}.parquet"
+    return found[dataset, method]

@@ -7,16 +7,17 @@ import pandas as pd
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import table, visible
 from rulecut.errors import RulecutError, listing, notify
-from rulecut.export.formats import write_frame
+from rulecut.export.formats import check_target, write_frame
 from rulecut.partitions.compare import INDICES, compare, matched_table, transfers
 from rulecut.read import read_labels
 
 _MOST_CLASSES_SHOWN = 20
+_MOST_ROWS_SHOWN = 1_000
 
 
 def command(args: argparse.Namespace) -> None:
-    if args.out and args.out.resolve() in (args.a.resolve(), args.b.resolve()):
-        raise RulecutError(f"--out would overwrite {args.out}. Choose another name.")
+    if args.out:
+        check_target(args.out, args.a, args.b)
     a, b = (
         read_labels(path, column=column or args.column, k=args.k, id=args.id, **file_options(args))
         for path, column in ((args.a, args.column_a), (args.b, args.column_b))
@@ -27,10 +28,13 @@ def command(args: argparse.Namespace) -> None:
         {"id": a.index[moving["position"]], "from": moving["from"], "to": moving["to"]}
     )
     if args.out:
-        write_frame(moves, args.out)
+        write_frame(moves, args.out, "transfers")
     elif len(moves):
         header = [a.index.name or "row", "in A", "in B"]
-        print(f"Rows that move\n{table(header, moves.itertuples(index=False))}\n")
+        print("Rows that move")
+        print(table(header, moves.head(_MOST_ROWS_SHOWN).itertuples(index=False)))
+        rest = len(moves) - _MOST_ROWS_SHOWN
+        print(f"  and {rest:,} more. --out FILE writes them all.\n" if rest > 0 else "")
     if max(a.nunique(), b.nunique()) <= _MOST_CLASSES_SHOWN:
         matched = matched_table(a, b)
         print("Rows in each class of A (down) and B (across), matched on the diagonal")

@@ -15,7 +15,7 @@ from typing import TextIO
 from rulecut.cli.terminal import say
 from rulecut.errors import ERROR_MARK, RulecutError
 from rulecut.flow.guards import LOCK_VARIABLE
-from rulecut.flow.layout import workflow_root
+from rulecut.flow.home import workflow_root
 
 _PLUGINS = {"slurm": ("slurm", "slurm"), "generic": ("cluster_generic", "cluster")}
 """For each shipped cluster profile: its executor plugin, and the extra that installs it."""
@@ -30,8 +30,7 @@ def snakemake_arguments(args: argparse.Namespace) -> list[str]:
     words = ["--snakefile", str(workflow_root() / "Snakefile")]
     words += ["--directory", str(args.out.absolute()), "--config", "results=."]
     words += ["--profile", _profile(args.profile or "local"), "--nolock", "--rerun-incomplete"]
-    if args.cores or args.profile not in _PLUGINS:
-        words += ["--cores", args.cores or "all"]
+    words += ["--cores", args.cores] if args.cores else []
     return words + ["--keep-going"] * args.keep_going + ["--cache"] * bool(args.cache)
 
 
@@ -45,33 +44,33 @@ def launch(arguments: list[str], args: argparse.Namespace, held: TextIO) -> None
     log = out / "logs" / "snakemake.log"
     log.parent.mkdir(exist_ok=True)
     start, lines, progress = time.time(), [], _Progress()
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "snakemake", *arguments],
-        env=environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        pass_fds=[held.fileno()],
-    ) as child:
+    with (
+        log.open("w", 1, "utf-8") as file,
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "snakemake", *arguments],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            pass_fds=[held.fileno()],
+        ) as child,
+    ):
         assert child.stdout is not None
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             for line in child.stdout:
+                file.write(line)
                 lines.append(line.rstrip("\n"))
                 (say if args.verbose else progress.read)(lines[-1])
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, OSError):
             child.send_signal(signal.SIGINT)
             child.communicate()
             raise
         finally:
             progress.clear()
-    failure = _failure(lines, log, start) if child.returncode else None
-    try:
-        log.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    finally:
-        if failure:
-            raise RulecutError(failure)
+    if child.returncode:
+        raise RulecutError(_failure(lines, log, start))
 
 
 def _profile(name: str) -> str:
@@ -87,7 +86,7 @@ def _profile(name: str) -> str:
 def _failure(lines: list[str], log: Path, start: float) -> str:
     """The jobs' own words. On a cluster they are only in the jobs' logs."""
     logs = (path for path in sorted(log.parent.rglob("*.log")) if path.stat().st_mtime >= start)
-    texts = ["\n".join(lines), *(path.read_text("utf-8", "replace") for path in logs)]
+    texts = [path.read_text("utf-8", "replace") for path in (log, *logs)]
     if messages := dict.fromkeys(_marked(line for text in texts for line in text.splitlines())):
         return f"\n{ERROR_MARK}".join(messages)
     if any("No space left on device" in line for line in lines):

@@ -8,20 +8,18 @@ from rulecut.cli.chosen import chosen_tree
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import say
 from rulecut.errors import RulecutError, collect_notices, listing, notify
-from rulecut.export.formats import write_frame
+from rulecut.export.formats import check_target, write_frame
 from rulecut.read import read_like
 from rulecut.stored import id_name
 
 
 def command(args: argparse.Namespace) -> None:
-    if args.out.resolve() in (args.table.resolve(), args.results.resolve()):
-        raise RulecutError(f"--out would overwrite {args.out}. Choose another name.")
+    check_target(args.out, args.table, args.results)
     chosen = chosen_tree(args)
     tree, source = chosen.tree, chosen.details.get("source", {})
     # Only names carry over: the new file may be saved in another way than the training file.
-    options = {"names": source["names"]} if source.get("names") else {}
-    if source.get("header") is False:
-        options["header"] = False
+    unnamed = source.get("names") or source.get("header") is False
+    options = {key: source[key] for key in ("names", "header")} if unnamed else {}
     id_column = args.id or chosen.details.get("id")
     rows = read_like(args.table, tree.columns, id=id_column, **options | file_options(args))
     if id_column and rows.index.name != id_column:

@@ -8,7 +8,9 @@ from rulecut.cli.launch import launch, snakemake_arguments
 from rulecut.cli.settings import save, settings
 from rulecut.cli.terminal import say
 from rulecut.errors import RulecutError, collect_notices
+from rulecut.files import check_listed
 from rulecut.flow import guards
+from rulecut.flow.config import Config
 from rulecut.flow.plan import read_options
 from rulecut.read import read_table
 
@@ -20,19 +22,21 @@ def command(args: argparse.Namespace) -> None:
     # Snakemake deletes a job's outputs before it starts, so a bad table must be caught here.
     for name, entry in config["catalogue"].items():
         if "path" in entry and not (args.keep_going and len(config["datasets"]) > 1):
-            told.update(_check_table(name, Path(entry["path"]), read_options(entry), args.out))
+            told.update(_check_table(name, entry, args.out))
     with guards.lock(args.out) as held:
         launch([*arguments, "--configfile", str(save(config, args.out).absolute())], args, held)
     summary.show(args.out, config, told)
 
 
-def _check_table(name: str, path: Path, options: dict, out: Path) -> list[str]:
+def _check_table(name: str, entry: Config, out: Path) -> list[str]:
+    path = Path(entry["path"])
     if path.resolve().is_relative_to((out / "datasets" / name).resolve()):
         raise RulecutError(
             f"{path} lies among the files that this run replaces. Copy it elsewhere."
         )
     say(f"Reading {path.name}")
+    check_listed(path, entry.get("sha256"))
     with collect_notices() as notices:
-        frame = read_table(path, **options)
+        frame = read_table(path, **read_options(entry))
     summary.show_columns(name, frame, notices)
     return notices

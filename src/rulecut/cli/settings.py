@@ -11,7 +11,7 @@ from rulecut.cli.reader_flags import column_options, file_options, listed
 from rulecut.errors import RulecutError
 from rulecut.files import write_text
 from rulecut.flow.config import Config, load_yaml, merged, resolve
-from rulecut.flow.layout import workflow_root
+from rulecut.flow.home import workflow_root
 
 CONFIG_NAME = "config.yaml"
 _HEADER = "# Settings of `rulecut run`. Edit them, and run it again with --out and no table.\n"

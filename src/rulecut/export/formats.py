@@ -14,16 +14,22 @@ from rulecut.files import StrPath
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
-def write_frame(frame: pd.DataFrame, path: StrPath) -> None:
+def check_target(path: Path, *inputs: Path) -> None:
+    """Refuse, before any work, a name that `write_frame` must not or cannot write."""
+    if path.suffix.lower() not in (*_SEPARATORS, ".xlsx", ".parquet"):
+        raise RulecutError(f"{path.name}: the name must end in .csv, .tsv, .xlsx or .parquet.")
+    if path.resolve() in [source.resolve() for source in inputs]:
+        raise RulecutError(f"That would overwrite the input {path}. Choose another name.")
+
+
+def write_frame(frame: pd.DataFrame, path: StrPath, kind: str = "predictions") -> None:
     """Write the columns of ``frame``, without its index, as .csv, .tsv, .xlsx or .parquet."""
-    path = Path(path)
+    check_target(path := Path(path))
     suffix = path.suffix.lower()
     table = pa.Table.from_pandas(frame, preserve_index=False)
     if suffix == ".parquet":
-        store.write(path, "predictions", table)
+        store.write(path, kind, table)
     elif suffix == ".xlsx":
         write_workbook({"Rows": table}, path)
-    elif suffix not in _SEPARATORS:
-        raise RulecutError(f"{path.name}: the name must end in .csv, .tsv, .xlsx or .parquet.")
     elif changed := write_delimited(table, path, separator=_SEPARATORS[suffix]):
         notify(f"{path.name}, {changed:,} of its cells: {APOSTROPHES}")

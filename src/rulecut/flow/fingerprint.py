@@ -51,8 +51,14 @@ def _digest(path: Path) -> str:
 
 @cache
 def _assets(folder: Path) -> list[Path]:
-    files = (path for path in folder.rglob("[!.]*") if "__pycache__" not in path.parts)
-    return [path for path in files if path.suffix != ".py" and path.is_file()]
+    """The files other than modules in a package and its folders, but not in its subpackages."""
+    found = []
+    for path in folder.glob("[!._]*"):
+        if path.is_file() and path.suffix != ".py":
+            found.append(path)
+        elif path.is_dir() and not (path / "__init__.py").exists():
+            found += _assets(path)
+    return found
 
 
 @cache

@@ -24,6 +24,8 @@ class Job:
     output: Any
     wildcards: Any
     settings: dict[str, Any]
+    config: dict[str, Any]
+    """For settings that do not change the results, and so are no part of the cache key."""
 
     @staticmethod
     def named(paths: list[str]) -> dict[str, str]:
@@ -36,7 +38,7 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     gc.freeze()
     gc.enable()
     settings = json.loads(snakemake.params.settings)
-    job = Job(snakemake.input, snakemake.output, snakemake.wildcards, settings)
+    job = Job(snakemake.input, snakemake.output, snakemake.wildcards, settings, snakemake.config)
     log, start = Path(snakemake.log[0]), time.perf_counter()
     subject = "".join(f"{name}: " for name in job.wildcards[:1])
     lines, failure = [f"settings: {snakemake.params.settings}"], ""

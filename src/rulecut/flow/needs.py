@@ -10,19 +10,21 @@ _SMALL_BYTES = 1_000_000
 _PACKED_SUFFIXES = (".gz", ".zip", ".xlsx", ".ods", ".parquet")
 _BASE_MEGABYTES = 800
 """Python, its libraries and the compiler."""
-_BASE_MINUTES = 5
+_BASE_MINUTES = 2
 
 
 class Cost(NamedTuple):
-    """For a million cells of the table, or a million labels of its rows."""
+    """For a million cells of the table, a million labels of its rows, and a table of the run."""
 
     cell_megabytes: float = 0
     label_megabytes: float = 0
     cell_minutes: float = 0
     threaded: bool = False
+    table_megabytes: float = 0
+    table_minutes: float = 0
 
 
-# About twice the peaks that `make bench ARGS=workflow` measures, and ten times its times.
+# `make bench ARGS=workflow` checks these against the measured peaks and times.
 COSTS = {
     "table": Cost(80, 0, 0.1),
     "encode": Cost(60, 0, 0.05, True),
@@ -37,6 +39,12 @@ COSTS = {
     "agreement": Cost(0, 100, 0.5),
     "profiles": Cost(70, 80, 0.5),
     "export": Cost(40, 80, 0.5),
+    **dict.fromkeys(("download", "choose", "figures"), Cost(cell_minutes=0.02)),
+    **dict.fromkeys(("draw", "study", "neighbours"), Cost(label_megabytes=2)),
+    **dict.fromkeys(
+        ("scores", "assessments", "studies", "published", "partition_figures", "report", "record"),
+        Cost(table_megabytes=3, table_minutes=0.03),
+    ),
 }
 
 
@@ -48,7 +56,7 @@ class Needs:
 
     def threads(self, stage: str) -> Any:
         def threads(wildcards: Any) -> int:
-            shared = COSTS.get(stage, Cost()).threaded and not self._is_small(wildcards)
+            shared = COSTS[stage].threaded and not self._is_small(wildcards)
             return self.plan.config["threads"] if shared else 1
 
         return threads
@@ -56,8 +64,9 @@ class Needs:
     def mem_mb(self, stage: str) -> Any:
         # Naming `input` makes Snakemake ask again once the typed table exists.
         def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
-            cost, (rows, cells) = COSTS.get(stage, Cost()), self._millions(wildcards)
+            cost, (rows, cells) = COSTS[stage], self._millions(wildcards)
             data = cost.cell_megabytes * cells + cost.label_megabytes * rows * len(self.plan.ks)
+            data += cost.table_megabytes * self._tables
             return math.ceil(_BASE_MEGABYTES + data) * 2 ** (attempt - 1)
 
         return mem_mb
@@ -65,8 +74,9 @@ class Needs:
     def runtime(self, stage: str) -> Any:
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
             _, cells = self._millions(wildcards)
-            minutes = _BASE_MINUTES + COSTS.get(stage, Cost()).cell_minutes * cells
-            return math.ceil(minutes * self._effort(stage, wildcards)) * 2 ** (attempt - 1)
+            minutes = _BASE_MINUTES + COSTS[stage].cell_minutes * cells
+            minutes += COSTS[stage].table_minutes * self._tables
+            return round(minutes * self._effort(stage, wildcards)) * 2 ** (attempt - 1)
 
         return runtime
 
@@ -76,8 +86,20 @@ class Needs:
         plain = self.plan.config["shards"] <= 2
         return name if plain and self._is_small(wildcards) else None
 
+    @property
+    def _tables(self) -> int:
+        return len(self.plan.datasets) + len(self.plan.studies)
+
     def _effort(self, stage: str, wildcards: Any) -> float:
+        """The job's work, as a multiple of that at the default settings."""
         config, work = self.plan.config, self.plan.ks[-1] * len(self.plan.ks) / (15 * 14)
+        if study := self.plan.studies.get(wildcards.get("study")):
+            classes = max(5, study.get("k") or len(study["sizes"])) / 5
+            if stage == "neighbours":
+                elements = min(sum(study.get("sizes", [10_000])), 10_000)
+                work = (config["neighbours"] * elements / 100_000) ** 2
+            else:
+                work = classes * (config["max_tables"] + config["max_draws"]) / 1e6
         if stage == "search" or wildcards.get("method") == "search":
             work *= config["search"]["effort"]
         if stage == "bootstrap":

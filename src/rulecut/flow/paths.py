@@ -1,5 +1,7 @@
 """The files that a run writes, as Snakemake names them."""
 
+from pathlib import Path
+
 from rulecut.flow.plan import Plan
 
 _OF_EVERY_DATASET = (
@@ -44,16 +46,20 @@ class Paths:
         plan = self.plan
         files = [self.result(f"{kind}.parquet") for kind in ("scores", "agreement", "stability")]
         files += [self.result("partitions", f"{kind}.parquet") for kind in _OF_EVERY_STUDY]
-        # One left by an earlier run is emptied, so that it cannot go stale.
-        if plan.published_datasets or (plan.results / "published.parquet").exists():
-            files.append(self.result("published.parquet"))
+        # What an earlier run left of these is emptied, so that it cannot go stale.
+        for name, wanted in (
+            (self.result("published.parquet"), plan.published_datasets),
+            (self.result("partitions", "figures"), plan.studies),
+        ):
+            if wanted or Path(name).exists():
+                files.append(name)
         for name in plan.datasets:
             kinds = [*_OF_EVERY_DATASET, *(["hierarchy"] if "ward" in plan.methods else [])]
             files += [self.dataset(name, f"{kind}.parquet") for kind in kinds]
             files += self.by_method(name, "labels", plan.methods)
             files += self.by_method(name, "trees", plan.tree_methods)
             files.append(self.dataset(name, "figures"))
-        return files + ([self.result("partitions", "figures")] if plan.studies else [])
+        return files
 
     def targets(self) -> list[str]:
         files = [*self.report_inputs(), self.result("report.html"), self.result("run.json")]

@@ -71,13 +71,11 @@ class Plan:
         return self.option(dataset, "sha256").lower()
 
     def where(self, dataset: str) -> Config:
-        """The arguments of `rulecut.download.fetch`."""
+        """What `rulecut.download.fetch` gets. Its source is left out, since it changes no byte."""
         return {
             "file": self.file_name(dataset),
             "sha256": self.file_digest(dataset),
             "url": self.option(dataset, "url"),
-            "source": self.config["source"],
-            "retries": self.config["download_retries"],
         }
 
     def recipe(self, dataset: str) -> Config:

@@ -20,13 +20,11 @@ def save_fit(
     rows: Table,
     ks: Sequence[int],
     notices: list[str],
-    *,
     table: StrPath,
-    trees_path: StrPath,
-    labels_path: StrPath,
+    outputs: Mapping[str, StrPath],
 ) -> None:
     """The tree file also says how the table was laid out, so that it is all that predict needs."""
     read = store.details(table, "table")
-    save_trees(trees_path, trees, id=read["id_column"], source=read["source"])
+    save_trees(outputs["trees"], trees, id=read["id_column"], source=read["source"])
     labels = {k: tree_for(trees, k).labels(rows) for k in ks}
-    save_labels(labels_path, table, labels, notices=notices, approximate=False)
+    save_labels(outputs["labels"], table, labels, notices=notices, approximate=False)

@@ -6,13 +6,13 @@ import pyarrow as pa
 
 from rulecut import store
 from rulecut.files import StrPath
+from rulecut.partitions.indices import INDICES
 
 _TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
-_INDICES = ("rand", "jaccard", "adjusted_rand", "wallace", "lerman", "lerman_normalized")
 STABLE_COLUMNS = {
     "scores": {"dataset": _TEXT, "method": _TEXT, "k": _WHOLE, "explained_inertia": _REAL},
     "agreement": {"dataset": _TEXT, "k": _WHOLE, "method_a": _TEXT, "method_b": _TEXT}
-    | {"transfer": _WHOLE, **dict.fromkeys(_INDICES, _REAL)},
+    | {"transfer": _WHOLE, **dict.fromkeys(INDICES, _REAL)},
     "stability": {"dataset": _TEXT, "method": _TEXT, "k": _WHOLE, "cluster": _WHOLE}
     | {"jaccard": _REAL},
     "distribution": {"study": _TEXT, "k": _WHOLE, "cumulative": _REAL, "count": _WHOLE},

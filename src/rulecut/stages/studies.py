@@ -10,11 +10,14 @@ import pyarrow as pa
 from rulecut import store
 from rulecut.errors import notify
 from rulecut.files import StrPath
-from rulecut.partitions.critical import CriticalValue
+from rulecut.partitions.critical import FIRST_DRAWS, CriticalValue, critical_value
+from rulecut.partitions.exact import index_extremes
 from rulecut.partitions.neighbours import MAX_STUDY_ELEMENTS, neighbour_study, study_steps
 from rulecut.partitions.uniform import BLOCK_SIZE
+from rulecut.stages.gather import empty
 
-_SHARED_DRAWS = 115_200
+_SHARED_DRAWS = 32 * FIRST_DRAWS
+"""Enough for six looks at the evidence, which decide most critical values."""
 
 
 def study_sizes(study: dict[str, Any], labels: list[StrPath]) -> list[int]:
@@ -44,7 +47,23 @@ def neighbours_within(
     return neighbour_study([1], [])
 
 
-def critical_table(values: Iterable[CriticalValue], sizes: list[int]) -> pd.DataFrame:
+def study_tables(
+    sizes: list[int], alphas: list[float], draws: list[StrPath], **options: int
+) -> dict[str, pd.DataFrame | pa.Table]:
+    """A study's outputs by kind, from the shards of draws and the options of `critical_value`."""
+    drawn = [n for path in draws for n in store.read(path, "draws")["transfer"]]
+    values = [critical_value(sizes, alpha=alpha, drawn=drawn, **options) for alpha in alphas]
+    fullest = max(values, key=lambda value: value.draws)
+    return {
+        "critical_values": _critical_table(values, sizes),
+        "distribution": fullest.distribution(),
+        "index_extremes": index_extremes(sizes, max_tables=options["max_tables"])
+        if fullest.exact
+        else empty("index_extremes"),
+    }
+
+
+def _critical_table(values: Iterable[CriticalValue], sizes: list[int]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "alpha": value.alpha,
