@@ -131,7 +131,7 @@ def embed(table: Table, *, scale: bool = True) -> Space:
         column.name: settled(column, deviation[j] > 0, has_missing=bool(missing[j]))
         for j, column in enumerate(table.numeric)
     } | {
-        column.name: settled(column, np.count_nonzero(frequency[offsets[j] : offsets[j + 1]]) > 1)
+        column.name: settled(column, (frequency[offsets[j] : offsets[j + 1]] > 0).sum() > 1)
         for j, column in enumerate(table.categorical)
     }
     table = replace(table, columns=tuple(columns[column.name] for column in table.columns))
