@@ -13,7 +13,7 @@ from rulecut.errors import RulecutError
 from rulecut.estimators import RuleSearch
 from rulecut.grow.divclus import divclus
 from rulecut.grow.search.run import search
-from rulecut.space import Space, as_space, embed
+from rulecut.space.space import Space, as_space, embed
 from rulecut.tree.tree import Tree
 
 KS = range(2, K + 1)

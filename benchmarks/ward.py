@@ -10,8 +10,8 @@ from fastcluster import linkage_vector
 from benchmarks import tables
 from benchmarks.measure import Row, duration, row, speedup, timed
 from rulecut.baselines.methods import Baselines, ward
-from rulecut.scoring import explained_inertia
-from rulecut.space import as_space
+from rulecut.space.scoring import explained_inertia
+from rulecut.space.space import as_space
 
 KS = range(2, 16)
 

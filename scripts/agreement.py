@@ -5,7 +5,7 @@ from rulecut import store
 from rulecut.assess.agreement import moves
 from rulecut.errors import collect_notices
 from rulecut.stages.pairs import known_classes, pair_table
-from rulecut.stored import load_ids, load_labels
+from rulecut.table.storage import load_ids, load_labels
 
 
 def main(job: Job) -> None:

@@ -4,8 +4,8 @@ from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.stability import bootstrap
 from rulecut.errors import collect_notices
+from rulecut.space.storage import load_space
 from rulecut.stages.fitted import trees_for
-from rulecut.stored_space import load_space
 
 
 def main(job: Job) -> None:

@@ -3,8 +3,8 @@
 from rulecut.flow.job import Job, run
 from rulecut.errors import collect_notices
 from rulecut.grow.divclus import divclus
+from rulecut.space.storage import load_space
 from rulecut.stages.fitted import save_fit
-from rulecut.stored_space import load_space
 
 
 def main(job: Job) -> None:

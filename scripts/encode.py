@@ -3,10 +3,10 @@
 from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.errors import collect_notices
-from rulecut.space import as_space
+from rulecut.space.space import as_space
+from rulecut.space.storage import save_space
 from rulecut.stages.axes import principal_map
-from rulecut.stored import load_table
-from rulecut.stored_space import save_space
+from rulecut.table.storage import load_table
 
 
 def main(job: Job) -> None:

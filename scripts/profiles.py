@@ -4,8 +4,8 @@ from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.profiles import profiles
 from rulecut.errors import collect_notices
-from rulecut.stored import load_labels, load_table
-from rulecut.stored_space import load_space
+from rulecut.space.storage import load_space
+from rulecut.table.storage import load_labels, load_table
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from rulecut.flow.job import Job, run
 from rulecut import store
+from rulecut.space.storage import load_space
 from rulecut.stages.scores import score_table
-from rulecut.stored_space import load_space
 
 
 def main(job: Job) -> None:

@@ -4,7 +4,7 @@ from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.assess.evidence import structure
 from rulecut.errors import collect_notices
-from rulecut.stored_space import load_space
+from rulecut.space.storage import load_space
 
 
 def main(job: Job) -> None:

@@ -4,7 +4,7 @@ from rulecut.flow.job import Job, run
 from rulecut.errors import RulecutError
 from rulecut.files import check_listed, sha256
 from rulecut.read import read_table
-from rulecut.stored import save_table
+from rulecut.table.storage import save_table
 
 
 def main(job: Job) -> None:

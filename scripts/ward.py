@@ -4,9 +4,9 @@ from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.baselines.methods import Baselines
 from rulecut.errors import collect_notices
+from rulecut.space.storage import load_space
 from rulecut.stages.hierarchy import top_splits
-from rulecut.stored import save_labels
-from rulecut.stored_space import load_space
+from rulecut.table.storage import save_labels
 
 
 def main(job: Job) -> None:

@@ -4,8 +4,8 @@ from rulecut.flow.job import Job, run
 from rulecut import store
 from rulecut.baselines.methods import Baselines
 from rulecut.errors import collect_notices, notify
-from rulecut.stored import load_labels, save_labels
-from rulecut.stored_space import load_space
+from rulecut.space.storage import load_space
+from rulecut.table.storage import load_labels, save_labels
 
 
 def main(job: Job) -> None:

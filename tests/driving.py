@@ -119,7 +119,8 @@ def contents(results):
 def differences(results, expected, ignoring=()):
     """The files of ``expected`` that ``results`` lacks, or holds with other bytes."""
     found = contents(results)
-    assert (wanted := contents(expected))
+    wanted = contents(expected)
+    assert wanted
     return [
         name
         for name, content in wanted.items()

@@ -31,7 +31,8 @@ def shell(script, folder):
 
 def test_the_tutorial(tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
-    assert (sessions := blocks("docs/tutorial.md", "console"))
+    sessions = blocks("docs/tutorial.md", "console")
+    assert sessions
     for session in sessions:
         lines = session.splitlines()
         printed = shell("\n".join(line[2:] for line in lines if line[:2] == "$ "), tmp_path)

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from rulecut.partitions.uniform import sample_partitions as sample_partitions
     from rulecut.read import read_table as read_table
     from rulecut.read import type_columns as type_columns
-    from rulecut.scoring import ceiling as ceiling
-    from rulecut.scoring import explained_inertia as explained_inertia
+    from rulecut.space.scoring import ceiling as ceiling
+    from rulecut.space.scoring import explained_inertia as explained_inertia
     from rulecut.tree.storage import load_tree as load_tree
     from rulecut.tree.tree import Tree as Tree
 
@@ -42,12 +42,12 @@ _HOMES = {
     "RulecutNotice": "errors",
     "Tree": "tree.tree",
     "agreement": "assess.agreement",
-    "ceiling": "scoring",
+    "ceiling": "space.scoring",
     "choose_k": "assess.choice",
     "compare": "partitions.compare",
     "compare_all": "partitions.compare",
     "critical_value": "partitions.critical",
-    "explained_inertia": "scoring",
+    "explained_inertia": "space.scoring",
     "index_extremes": "partitions.exact",
     "kmeans": "baselines.methods",
     "load_tree": "tree.storage",

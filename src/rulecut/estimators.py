@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rulecut.errors import RulecutError, collect_notices, notify
 from rulecut.grow.divclus import divclus
 from rulecut.grow.search.run import search
-from rulecut.scoring import cluster_counts, explained_inertia
-from rulecut.space import Space, as_space
-from rulecut.table import as_matrix, framed
+from rulecut.space.scoring import cluster_counts, explained_inertia
+from rulecut.space.space import Space, as_space
+from rulecut.table.table import as_matrix, framed
 from rulecut.tree.tree import Tree
 
 

@@ -8,7 +8,7 @@ from core.samples import mixed_table
 from scipy.spatial.distance import pdist
 
 from rulecut import DivClus, RulecutError, ceiling, explained_inertia
-from rulecut.space import as_space
+from rulecut.space.space import as_space
 
 
 @pytest.fixture(params=range(24))

@@ -11,7 +11,7 @@ from rulecut.baselines.lloyd import filled, lloyd
 from rulecut.baselines.methods import Baselines, kmeans, ward
 from rulecut.baselines.ward import agglomerate
 from rulecut.errors import RulecutError, RulecutNotice
-from rulecut.space import as_space
+from rulecut.space.space import as_space
 
 MIXED = ["normal", "nominal", "noise", "ordinal", "normal"]
 KS = range(2, 16)

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import rulecut
-from rulecut.compiled import spread, thread_count
+from rulecut.compiled.threads import spread, thread_count
 
 CALLEE = """
-from rulecut.compiled import inlined
+from rulecut.compiled.compiler import inlined
 
 @inlined
 def step(x):
@@ -22,7 +22,7 @@ def step(x):
 CALLER = """
 import callee
 import numpy as np
-from rulecut.compiled import compiler
+from rulecut.compiled.compiler import compiler
 
 @compiler(callee.__file__)
 def run(x):
@@ -33,7 +33,7 @@ print(run(3), sum(run.stats.cache_hits.values()))
 REAL = """
 import sys
 import numpy as np
-from rulecut.space_kernels import count_levels
+from rulecut.space.kernels import count_levels
 
 out = np.zeros(2)
 count_levels(np.ones((3, 1), np.int16), np.zeros(1, int), np.ones(3), out)
@@ -59,7 +59,7 @@ def read_only_install(tmp_path):
     """A file stands where the cache's folder would go, which stops root too."""
     source, copy = Path(rulecut.__file__).parent, tmp_path / "rulecut"
     shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
-    (copy / "__pycache__").touch()
+    (copy / "space" / "__pycache__").touch()
 
 
 def test_a_second_process_loads_a_kernel_until_its_callee_changes(job, tmp_path):

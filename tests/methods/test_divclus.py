@@ -10,8 +10,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from rulecut.errors import RulecutError, RulecutNotice
 from rulecut.grow.divclus import divclus
-from rulecut.space import as_space, embed
-from rulecut.table import as_table
+from rulecut.space.space import as_space, embed
+from rulecut.table.table import as_table
 
 
 def assert_greedy(tree, k, Z, weights, asked, least=1):

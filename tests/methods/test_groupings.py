@@ -9,7 +9,7 @@ import pytest
 from rulecut.errors import RulecutNotice
 from rulecut.grow.divclus import divclus
 from rulecut.grow.splitting import EXACT_LEVELS
-from rulecut.space import as_space
+from rulecut.space.space import as_space
 
 
 def many_levels(seed, levels, rows=600):

@@ -8,7 +8,7 @@ import pytest
 from rulecut.baselines.methods import kmeans, ward
 from rulecut.grow.divclus import divclus
 from rulecut.grow.search.run import search
-from rulecut.space import as_space
+from rulecut.space.space import as_space
 
 SEARCHED = ["glass", "abalone", "zoo", "flare", "cmc"]
 

@@ -9,8 +9,8 @@ import pytest
 from rulecut.errors import RulecutError, RulecutNotice
 from rulecut.grow.divclus import divclus
 from rulecut.grow.search.run import search
-from rulecut.space import as_space, embed
-from rulecut.table import as_table
+from rulecut.space.space import as_space, embed
+from rulecut.table.table import as_table
 
 
 def depth(tree):

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulecut.columns import declared_columns
-from rulecut.errors import MAX_LEVELS, RulecutError
+from rulecut.errors import RulecutError
+from rulecut.limits import MAX_LEVELS
 from rulecut.read import column_report, read_table, type_columns
+from rulecut.table.columns import declared_columns
 
 NAN = float("nan")
 

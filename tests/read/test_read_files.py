@@ -10,9 +10,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from rulecut.columns import declared_columns
-from rulecut.errors import MAX_COLUMNS, RulecutError, collect_notices
+from rulecut.errors import RulecutError, collect_notices
+from rulecut.limits import MAX_COLUMNS
 from rulecut.read import read_table
+from rulecut.table.columns import declared_columns
 
 PLAIN = "city,size,price\nZürich,3,1200.5\nParis,4,7.25\nZürich,9,31\n"
 HEADER, BODY = PLAIN.split("\n", 1)

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from rulecut import store
-from rulecut.columns import Column, declared_columns
 from rulecut.errors import RulecutError
 from rulecut.read import read_labels, read_like, read_table
+from rulecut.table.columns import Column, declared_columns
 
 TRAINING = """id;land;legs;price;day;age
 01;NA;2;1,5;31/01/2024;20

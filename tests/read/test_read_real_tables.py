@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from rulecut.columns import declared_columns
 from rulecut.read import read_like, read_table
+from rulecut.table.columns import declared_columns
 
 
 @pytest.mark.parametrize(

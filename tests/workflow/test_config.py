@@ -7,8 +7,9 @@ import yaml
 from driving import ROOT, Project
 
 import rulecut
-from rulecut.errors import MAX_CLUSTERS, RulecutError
+from rulecut.errors import RulecutError
 from rulecut.flow.config import resolve
+from rulecut.limits import MAX_CLUSTERS
 from rulecut.methods import METHODS
 
 DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())

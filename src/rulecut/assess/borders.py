@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulecut.baselines.lloyd import seeded
-from rulecut.points import Points
+from rulecut.space.points import Points
 
 _ROUNDS = 6
 _MAX_COVARIED = 100

@@ -8,9 +8,9 @@ import pandas as pd
 
 from rulecut.assess.evidence import MAX_ROWS, MIN_ROWS, structure
 from rulecut.assess.valleys import CLEAR, FAINT
+from rulecut.limits import whole_number
 from rulecut.methods import METHODS
-from rulecut.partitions.arguments import whole_number
-from rulecut.space import as_space
+from rulecut.space.space import as_space
 
 _STABLE = 0.75  # The usual bar for a stable cluster's mean Jaccard coefficient.
 _SHARP_DROP = 3.0

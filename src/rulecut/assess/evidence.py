@@ -12,11 +12,11 @@ from rulecut.assess.frames import stacked_frame
 from rulecut.assess.heldout import FIRST_BLOCK, SHAPES, References, explained, fits, halves
 from rulecut.assess.sample import sample_points
 from rulecut.assess.valleys import Grain, Valleys, valleys
-from rulecut.compiled import spread
-from rulecut.partitions.arguments import whole_number
-from rulecut.scoring import cluster_counts
+from rulecut.compiled.threads import spread
+from rulecut.limits import whole_number
 from rulecut.seeds import stream
-from rulecut.space import as_space
+from rulecut.space.scoring import cluster_counts
+from rulecut.space.space import as_space
 
 MIN_ROWS = 20
 MAX_ROWS = 3_000

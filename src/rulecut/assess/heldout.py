@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rulecut.baselines.lloyd import Fit, lloyd, seeded
-from rulecut.points import Points
+from rulecut.space.points import Points
 
 FIRST_BLOCK = 16
 SHAPES = ("gaussian", "uniform")

@@ -10,9 +10,9 @@ import pandas as pd
 from rulecut.assess.frames import partitions_by_method, stacked_frame
 from rulecut.assess.traits import Traits
 from rulecut.errors import RulecutError
-from rulecut.points import Points
-from rulecut.space import Space, as_space
-from rulecut.table import FORMING, as_table
+from rulecut.space.points import Points
+from rulecut.space.space import Space, as_space
+from rulecut.table.table import FORMING, as_table
 
 MAX_TRAITS = 30
 TYPICAL_ROWS = 3

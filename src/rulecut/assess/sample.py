@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rulecut.errors import notify
-from rulecut.points import Points
-from rulecut.space import Space
+from rulecut.space.points import Points
+from rulecut.space.space import Space
 
 _DONORS = 500
 

@@ -13,16 +13,17 @@ import pandas as pd
 
 from rulecut.assess.frames import stacked_frame, typed_frame
 from rulecut.assess.recurrence import Outline, best_jaccards, counterparts, threshold
-from rulecut.columns import Column, number_text
-from rulecut.errors import RulecutError, choices, collect_notices, listing, notify
+from rulecut.errors import RulecutError, collect_notices, notify
 from rulecut.grow.divclus import divclus
 from rulecut.grow.nodes import least_rows
+from rulecut.limits import whole_number
 from rulecut.methods import TREE_METHODS
-from rulecut.partitions.arguments import whole_number
-from rulecut.scoring import cluster_counts
+from rulecut.phrases import choices, listing
 from rulecut.seeds import stream
-from rulecut.space import Space, as_space, embed
-from rulecut.table import Table
+from rulecut.space.scoring import cluster_counts
+from rulecut.space.space import Space, as_space, embed
+from rulecut.table.columns import Column, number_text
+from rulecut.table.table import Table
 from rulecut.tree.questions import moment_text
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree

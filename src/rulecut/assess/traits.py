@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.columns import Column, number_text
-from rulecut.points import Points
-from rulecut.space import embed
-from rulecut.table import Table
+from rulecut.space.points import Points
+from rulecut.space.space import embed
+from rulecut.table.columns import Column, number_text
+from rulecut.table.table import Table
 from rulecut.tree.questions import moment_text
 
 _MICROS = (86_400_000_000, 60_000_000, 1_000_000, 1_000, 1)

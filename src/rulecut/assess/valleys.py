@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulecut.assess.borders import Borders
-from rulecut.points import Points
+from rulecut.space.points import Points
 
 FAINT = 1.0
 """The score at which two clusters count as separate groups, if the table has structure at all."""

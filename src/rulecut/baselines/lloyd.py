@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rulecut.baselines import kmeans_kernels as kernels
-from rulecut.points import Points
-from rulecut.simd import LANES, padded
+from rulecut.compiled.simd import LANES, padded
+from rulecut.space.points import Points
 
 MAX_ROUNDS = 2_000
 _TRIES = 4

@@ -9,11 +9,12 @@ import pandas as pd
 
 from rulecut.baselines.lloyd import MAX_ROUNDS, Fit, best_of, filled, lloyd
 from rulecut.baselines.ward import MAX_EXACT_ROWS, Hierarchy, hierarchy
-from rulecut.compiled import spread
+from rulecut.compiled.threads import spread
 from rulecut.errors import RulecutError, notify
-from rulecut.scoring import cluster_counts
+from rulecut.limits import whole_number
 from rulecut.seeds import stream
-from rulecut.space import Space, as_space
+from rulecut.space.scoring import cluster_counts
+from rulecut.space.space import Space, as_space
 
 _ROWS_FOR_STARTS = 20_000
 
@@ -22,9 +23,7 @@ class Baselines:
     """A space with equal rows merged into weights. Rows of weight 0 join the nearest cluster."""
 
     def __init__(self, space: Space, max_rows: int = MAX_EXACT_ROWS) -> None:
-        if not isinstance(max_rows, int | np.integer) or max_rows < 2:
-            raise RulecutError(f"max_rows must be a whole number of at least 2, not {max_rows!r}.")
-        self.max_rows = max_rows
+        self.max_rows = whole_number(max_rows, "max_rows", least=2)
         self.rows = space.points()
         self.counted = self.rows.weights > 0
         counted = self.rows if self.counted.all() else self.rows.take(np.flatnonzero(self.counted))
@@ -124,8 +123,7 @@ def kmeans(
     ks = cluster_counts(ks)
     if init not in ("ward", "k-means++"):
         raise RulecutError(f"init must be 'ward' or 'k-means++', not {init!r}.")
-    if not isinstance(n_init, int | np.integer) or n_init < 1:
-        raise RulecutError(f"n_init must be a whole number of at least 1, not {n_init!r}.")
+    whole_number(n_init, "n_init", least=1)
     baselines = Baselines(as_space(X, sample_weight, scale=scale), max_rows)
     if init == "ward":
         return label_frame(baselines.from_labels(baselines.ward(ks)), _index(X))

@@ -6,10 +6,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rulecut.baselines import ward_kernels as kernels
-from rulecut.compiled import spread
-from rulecut.errors import MAX_CLUSTERS, notify
-from rulecut.points import Points
-from rulecut.simd import BATCH, aligned_zeros
+from rulecut.compiled.simd import BATCH, aligned_zeros
+from rulecut.compiled.threads import spread
+from rulecut.errors import notify
+from rulecut.limits import MAX_CLUSTERS
+from rulecut.space.points import Points
 
 MAX_EXACT_ROWS = 30_000
 _ORDINARY_WIDTH = 128

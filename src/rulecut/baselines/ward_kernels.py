@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rulecut import simd
-from rulecut.compiled import lean_compiler
-from rulecut.simd import BATCH, distance_lanes
+from rulecut.compiled import simd
+from rulecut.compiled.compiler import lean_compiler
+from rulecut.compiled.simd import BATCH, distance_lanes
 
 lean = lean_compiler(simd.__file__)
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rulecut import store
-from rulecut.errors import RulecutError, choices, listing, notify
+from rulecut.errors import RulecutError, notify
 from rulecut.methods import METHODS, TREE_METHODS
+from rulecut.phrases import choices, listing
 from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
 

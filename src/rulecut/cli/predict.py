@@ -7,10 +7,11 @@ import pandas as pd
 from rulecut.cli.chosen import chosen_tree
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import say
-from rulecut.errors import RulecutError, collect_notices, listing, notify
+from rulecut.errors import RulecutError, collect_notices, notify
 from rulecut.export.formats import check_target, write_frame
+from rulecut.phrases import listing
 from rulecut.read import read_like
-from rulecut.stored import id_name
+from rulecut.table.storage import id_name
 
 
 def command(args: argparse.Namespace) -> None:

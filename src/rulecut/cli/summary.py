@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from rulecut.cli.terminal import table, visible
-from rulecut.columns import declared_columns
-from rulecut.export.folder import DatasetFolder
 from rulecut.flow.config import Config
 from rulecut.methods import METHODS
 from rulecut.read import column_report
+from rulecut.results import DatasetFolder
+from rulecut.table.columns import declared_columns
 
 _MOST_COLUMNS = 60
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from rulecut.export.delimited import APOSTROPHES, write_delimited
-from rulecut.export.folder import DatasetFolder
 from rulecut.export.workbook import MAX_ROWS, write_workbook
 from rulecut.files import write_text
 from rulecut.methods import METHODS
-from rulecut.stored import load_ids
+from rulecut.results import DatasetFolder
+from rulecut.table.storage import load_ids
 from rulecut.tree.sql import rule_sql
 from rulecut.tree.text import rule_text
 

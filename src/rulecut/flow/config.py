@@ -10,7 +10,8 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
-from rulecut.errors import RulecutError, choices, listing
+from rulecut.errors import RulecutError
+from rulecut.phrases import choices, listing
 
 Config = dict[str, Any]
 
@@ -91,7 +92,7 @@ def _with_listed_studies(layer: Config) -> Config:
 
 
 def _typed(value: Any, schema: Mapping[str, Any]) -> Any:
-    """The value as the schema wants it: --config gives only text, and YAML reads 2024 as a number."""
+    """The value as the schema wants it: --config gives text, and YAML reads 2024 as a number."""
     types = _types(schema)
     if isinstance(value, Mapping):
         others = schema.get("additionalProperties") or {}

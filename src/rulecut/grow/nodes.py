@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulecut.columns import Column
-from rulecut.compiled import spread
+from rulecut.compiled.simd import LANES, aligned_zeros, padded
+from rulecut.compiled.threads import spread
 from rulecut.errors import RulecutError
 from rulecut.grow import row_kernels as kernels
 from rulecut.grow.gain_kernels import HEAD, WEIGHT
-from rulecut.simd import LANES, aligned_zeros, padded
-from rulecut.space import Space
+from rulecut.space.space import Space
+from rulecut.table.columns import Column
 from rulecut.tree.questions import Question, threshold_between
 
 _CHUNK = 2**16

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulecut import simd
-from rulecut.compiled import helper, inlined, int64, lean_compiler
+from rulecut.compiled import simd
+from rulecut.compiled.compiler import helper, inlined, int64, lean_compiler
+from rulecut.compiled.simd import LANES, add_lanes, add_squares, prefetch, standardise_lanes
 from rulecut.grow import gain_kernels
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
-from rulecut.simd import LANES, add_lanes, add_squares, prefetch, standardise_lanes
 
 lean = lean_compiler(simd.__file__, gain_kernels.__file__)
 

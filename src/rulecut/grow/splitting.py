@@ -6,7 +6,8 @@ show which bins could hide a better one. Only those are sorted and scanned.
 
 import numpy as np
 
-from rulecut.compiled import spread
+from rulecut.compiled.simd import aligned_zeros
+from rulecut.compiled.threads import spread
 from rulecut.grow import cut_kernels as kernels
 from rulecut.grow.cut_kernels import GAIN
 from rulecut.grow.gain_kernels import COUNT, TIE, best_cut
@@ -14,7 +15,6 @@ from rulecut.grow.grouping_kernels import EXACT_LEVELS, best_grouping, grouping_
 from rulecut.grow.nodes import Division
 from rulecut.grow.row_kernels import collect
 from rulecut.grow.tally import Tally
-from rulecut.simd import aligned_zeros
 
 
 def best_division(tally: Tally) -> Division | None:

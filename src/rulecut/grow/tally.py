@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from rulecut.compiled import spread, thread_count
+from rulecut.compiled.simd import aligned_zeros
+from rulecut.compiled.threads import spread, thread_count
 from rulecut.grow import row_kernels as kernels
 from rulecut.grow.gain_kernels import COUNT, WEIGHT
 from rulecut.grow.nodes import Division, Grower, Node
-from rulecut.simd import aligned_zeros
 
 _BINS = 256
 _BLOCK = 64

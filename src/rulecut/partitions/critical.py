@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from rulecut.errors import RulecutError
-from rulecut.partitions.arguments import class_sizes, whole_number
+from rulecut.limits import whole_number
+from rulecut.partitions.arguments import class_sizes
 from rulecut.partitions.exact import MAX_TABLES, is_enumerable, transfer_distribution
 from rulecut.partitions.uniform import BLOCK_SIZE, draw_transfers
 

@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import RulecutError, listing
-from rulecut.partitions.arguments import class_sizes, whole_number
+from rulecut.errors import RulecutError
+from rulecut.limits import whole_number
+from rulecut.partitions.arguments import class_sizes
 from rulecut.partitions.indices import INDICES, margins, pair_indices
 from rulecut.partitions.matching import matched_totals
+from rulecut.phrases import listing
 
 MAX_TABLES = 1_000_000
 MAX_EXACT_ELEMENTS = 70  # Up to here a count fits the 76 digits of a Parquet decimal.

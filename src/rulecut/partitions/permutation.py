@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulecut.compiled import spread
-from rulecut.partitions.arguments import stream, whole_number
+from rulecut.compiled.threads import spread
+from rulecut.limits import whole_number
 from rulecut.partitions.contingency import Contingency, Labels, contingency
 from rulecut.partitions.matching import matched_totals
+from rulecut.seeds import stream
 
 _BATCH = 500
 _BATCH_CELLS = 1 << 21

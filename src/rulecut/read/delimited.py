@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.csv
 from charset_normalizer import from_bytes
 
-from rulecut.errors import RulecutError, counted
+from rulecut.errors import RulecutError
+from rulecut.phrases import counted
 from rulecut.read.body import make_grid
 from rulecut.read.cells import Places
 from rulecut.read.grid import Grid

@@ -7,10 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rulecut.errors import RulecutError, counted
+from rulecut.errors import RulecutError
+from rulecut.phrases import counted
 from rulecut.read.grid import Grid, check_unique, check_width
 from rulecut.read.options import FileOptions, match_name, name_key
-from rulecut.series import keep_integers, plain
+from rulecut.table.series import keep_integers, plain
 
 
 def frame_grid(frame: pd.DataFrame, wanted: Collection[str] | None = None) -> Grid:

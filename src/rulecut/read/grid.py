@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rulecut.errors import MAX_COLUMNS, RulecutError
+from rulecut.errors import RulecutError
+from rulecut.limits import MAX_COLUMNS
 from rulecut.read.cells import Cells, Places
 from rulecut.read.options import name_key
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulecut.columns import named_like_id
 from rulecut.read.cells import Cells, matches
+from rulecut.table.columns import named_like_id
 
 _NUMBER_WORDS = {"number", "no", "nr", "num", "#", "key"}
 _NUMBERED_THINGS = {

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulecut.columns import Kind
-from rulecut.errors import MAX_LEVELS
+from rulecut.limits import MAX_LEVELS
 from rulecut.read.cells import Cells, matches
 from rulecut.read.dates import looks_like_date
 from rulecut.read.ids import name_words, named_like_label
 from rulecut.read.marks import missing_levels, missing_values
 from rulecut.read.numbers import looks_like_number
 from rulecut.read.spelling import flag
+from rulecut.table.columns import Kind
 
 _SAMPLE = 2_000
 _PROSE_NAMES = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}

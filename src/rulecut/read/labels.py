@@ -7,8 +7,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import RulecutError, listing, notify
+from rulecut.errors import RulecutError, notify
 from rulecut.files import StrPath
+from rulecut.phrases import listing
 from rulecut.read.cells import Cells
 from rulecut.read.formats import load_grid, naming
 from rulecut.read.grid import Grid

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import pyarrow as pa
 
-from rulecut.columns import named_like_id
 from rulecut.errors import RulecutError
 from rulecut.read.dates import looks_like_date
 from rulecut.read.grid import check_width
@@ -16,6 +15,7 @@ from rulecut.read.marks import VALUE_MARKS
 from rulecut.read.numbers import looks_like_number
 from rulecut.read.options import FileOptions, name_key
 from rulecut.read.spelling import tidy
+from rulecut.table.columns import named_like_id
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50

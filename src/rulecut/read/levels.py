@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.columns import Column, Level, bin_labels
-from rulecut.errors import MAX_LEVELS, RulecutError, listing
+from rulecut.errors import RulecutError
+from rulecut.limits import MAX_LEVELS
+from rulecut.phrases import listing
 from rulecut.read.cells import Cells, among, cell_text
 from rulecut.read.marks import given_marks, missing_levels, missing_values
 from rulecut.read.spelling import flag, match_key, plain_number, text_key, tidy
 from rulecut.read.values import Values
+from rulecut.table.columns import Column, Level, bin_labels
 
 _MOST_SPELLINGS = 20 * MAX_LEVELS
 

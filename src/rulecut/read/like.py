@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from rulecut.columns import Column
-from rulecut.errors import RulecutError, choices, listing, notify
+from rulecut.errors import RulecutError, notify
 from rulecut.files import StrPath
+from rulecut.phrases import choices, listing
 from rulecut.read.cells import Cells
 from rulecut.read.conventions import Conventions
 from rulecut.read.formats import load_grid, naming
@@ -16,6 +16,7 @@ from rulecut.read.levels import as_known_levels
 from rulecut.read.marks import VALUE_MARKS
 from rulecut.read.options import FileOptions, match_name, refuse_unknown
 from rulecut.read.values import Values, as_dates, as_numbers
+from rulecut.table.columns import Column
 
 
 def read_like(

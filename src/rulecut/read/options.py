@@ -7,9 +7,11 @@ from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any, Literal
 
-from rulecut.columns import Kind, Role
-from rulecut.errors import MAX_LEVELS, RulecutError, choices, listing
+from rulecut.errors import RulecutError
+from rulecut.limits import MAX_LEVELS
+from rulecut.phrases import choices, listing
 from rulecut.read.spelling import flag, match_key, text_key
+from rulecut.table.columns import Kind, Role
 
 KINDS = ("numeric", "date", "nominal", "ordinal", "id", "text")
 WHITESPACE = "whitespace"

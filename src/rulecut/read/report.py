@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from rulecut.columns import Column
 from rulecut.read.spelling import flag
+from rulecut.table.columns import Column
 
 
 def column_report(columns: Sequence[Column]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 from decimal import Decimal
 
-from rulecut.columns import level_key
+from rulecut.table.columns import level_key
 
 PADDING = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from rulecut.columns import ATTRS_KEY, USABLE_KINDS, Column, Kind
-from rulecut.errors import MAX_TOTAL_LEVELS, RulecutError, counted, listing
+from rulecut.errors import RulecutError
+from rulecut.limits import MAX_TOTAL_LEVELS
+from rulecut.phrases import counted, listing
 from rulecut.read.cells import Cells, holds_containers
 from rulecut.read.conventions import Conventions
 from rulecut.read.grid import Grid
@@ -17,6 +18,7 @@ from rulecut.read.levels import as_levels, binned
 from rulecut.read.marks import missing_levels
 from rulecut.read.options import ColumnOptions, Request, resolve
 from rulecut.read.values import Values, as_dates, as_numbers
+from rulecut.table.columns import ATTRS_KEY, USABLE_KINDS, Column, Kind
 
 _ID_REASONS = (
     "set by --id",

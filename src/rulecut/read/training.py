@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from rulecut.columns import ATTRS_KEY
 from rulecut.errors import RulecutError, notify
 from rulecut.files import StrPath
 from rulecut.read.conventions import Conventions
@@ -13,6 +12,7 @@ from rulecut.read.formats import load_grid, naming
 from rulecut.read.frames import frame_grid
 from rulecut.read.options import ColumnOptions, FileOptions, refuse_unknown
 from rulecut.read.table import type_grid
+from rulecut.table.columns import ATTRS_KEY
 
 
 def read_table(
@@ -43,7 +43,7 @@ def read_table(
     """Read delimited text, a workbook or Parquet into typed columns.
 
     Whatever is left as None is worked out from the file. The decisions, with their reasons, are
-    in ``frame.attrs["rulecut"]``; ``rulecut.columns.declared_columns`` reads them.
+    in ``frame.attrs["rulecut"]``; ``rulecut.table.columns.declared_columns`` reads them.
 
     Parameters
     ----------

@@ -9,14 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rulecut.columns import Level
-from rulecut.errors import RulecutError, counted
+from rulecut.errors import RulecutError
+from rulecut.phrases import counted
 from rulecut.read import dates
 from rulecut.read.cells import Cells, among, mask, matches
 from rulecut.read.conventions import Conventions
 from rulecut.read.marks import marked_numbers, missing_values
 from rulecut.read.numbers import Readings, read_numbers
 from rulecut.read.spelling import flag
+from rulecut.table.columns import Level
 
 
 @dataclass

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rulecut.errors import counted
-from rulecut.export.folder import DatasetFolder
 from rulecut.methods import METHODS
+from rulecut.phrases import counted
 from rulecut.report.branches import Node, nest, nest_hierarchy, nest_tree
 from rulecut.report.plots.dendrogram import Panel
-from rulecut.stored import load_ids
+from rulecut.results import DatasetFolder
+from rulecut.table.storage import load_ids
 
 _MOST_LEAVES = 20
 _MOST_NAMED_ROWS = 60

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import MAX_CLUSTERS
+from rulecut.limits import MAX_CLUSTERS
 from rulecut.seeds import stream
-from rulecut.space import Space
+from rulecut.space.space import Space
 
 MAP_ROWS = 2_000
 _NAMES_PER_END = 3

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from rulecut import store
 from rulecut.files import StrPath
-from rulecut.stored import save_labels
-from rulecut.table import Table
+from rulecut.table.storage import save_labels
+from rulecut.table.table import Table
 from rulecut.tree.storage import load_trees, save_trees, tree_for
 from rulecut.tree.tree import Tree
 

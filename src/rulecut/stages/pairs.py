@@ -7,7 +7,7 @@ import pandas as pd
 from rulecut import store
 from rulecut.assess.agreement import agreement, critical_values
 from rulecut.files import StrPath
-from rulecut.stored import load_table
+from rulecut.table.storage import load_table
 
 
 def known_classes(table: StrPath) -> pd.Series | None:

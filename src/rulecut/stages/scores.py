@@ -8,9 +8,9 @@ import pandas as pd
 
 from rulecut import store
 from rulecut.files import StrPath
-from rulecut.points import Points
-from rulecut.scoring import ceilings
-from rulecut.stored import load_labels
+from rulecut.space.points import Points
+from rulecut.space.scoring import ceilings
+from rulecut.table.storage import load_labels
 from rulecut.tree.storage import load_trees, tree_for
 
 

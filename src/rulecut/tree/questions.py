@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from rulecut.columns import Column
+from rulecut.table.columns import Column
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from rulecut.columns import Column, Level, number_text
-from rulecut.series import marked_values
+from rulecut.table.columns import Column, Level, number_text
+from rulecut.table.series import marked_values
 from rulecut.tree.questions import Condition, moment_text
 
 

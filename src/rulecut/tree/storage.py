@@ -8,9 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from rulecut import store
-from rulecut.columns import Column
 from rulecut.errors import RulecutError
 from rulecut.files import StrPath
+from rulecut.table.columns import Column
 from rulecut.tree.questions import Question
 from rulecut.tree.tree import Split, Tree
 

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from rulecut.columns import Column, number_text
+from rulecut.table.columns import Column, number_text
 from rulecut.tree.questions import Condition, moment_text
 
 # Text that could be taken for part of the rule around it goes in quotes.

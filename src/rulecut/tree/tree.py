@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.columns import Column
-from rulecut.errors import RulecutError, listing, notify
+from rulecut.errors import RulecutError, notify
 from rulecut.files import StrPath
-from rulecut.series import encode, plain
-from rulecut.table import Table, as_matrix, framed, with_text_names
+from rulecut.phrases import listing
+from rulecut.table.columns import Column
+from rulecut.table.series import encode, plain
+from rulecut.table.table import Table, as_matrix, framed, with_text_names
 from rulecut.tree.questions import Condition, Question
 from rulecut.tree.sql import case_sql
 from rulecut.tree.text import rule_text

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from rulecut.columns import Column
-from rulecut.compiled import spread
+from rulecut.compiled.simd import aligned_zeros, padded
+from rulecut.compiled.threads import spread
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.grow.nodes import Grower
 from rulecut.grow.search.kernels import Coded
 from rulecut.grow.search.plans import Branch, Plan
-from rulecut.points import Points, distinct_rows
-from rulecut.simd import aligned_zeros, padded
-from rulecut.space import embed
+from rulecut.space.points import Points, distinct_rows
+from rulecut.space.space import embed
+from rulecut.table.columns import Column
 
 _FINE_CUTS = 4096
 _COARSE_CUTS = 192

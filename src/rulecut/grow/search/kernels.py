@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulecut import simd
-from rulecut.compiled import inlined, int64, lean_compiler, summing
+from rulecut.compiled import simd
+from rulecut.compiled.compiler import inlined, int64, lean_compiler, summing
+from rulecut.compiled.simd import LANES, add_lanes
 from rulecut.grow import gain_kernels, grouping_kernels
 from rulecut.grow.gain_kernels import COUNT, WEIGHT, best_cut, split_gain
 from rulecut.grow.grouping_kernels import best_grouping
-from rulecut.simd import LANES, add_lanes
 
 lean = lean_compiler(simd.__file__, gain_kernels.__file__, grouping_kernels.__file__)
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rulecut import simd
-from rulecut.compiled import helper, int64, lean_compiler, summing
+from rulecut.compiled import simd
+from rulecut.compiled.compiler import helper, int64, lean_compiler, summing
+from rulecut.compiled.simd import LANES, prefetch
 from rulecut.grow import gain_kernels
 from rulecut.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.grow.search import kernels
 from rulecut.grow.search.kernels import Coded, add_row, descend, value_of
-from rulecut.simd import LANES, prefetch
 
 lean = lean_compiler(simd.__file__, gain_kernels.__file__, kernels.__file__)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulecut.compiled import spread
+from rulecut.compiled.threads import spread
 from rulecut.errors import RulecutError, notify
 from rulecut.grow.divclus import grow, report_limits
 from rulecut.grow.grouping_kernels import EXACT_LEVELS
@@ -23,8 +23,9 @@ from rulecut.grow.search.plans import Plan
 from rulecut.grow.search.shorten import shortened
 from rulecut.grow.search.shortlist import Shortlist
 from rulecut.grow.search.workshop import Workshop
+from rulecut.limits import whole_number
 from rulecut.seeds import check_seed, stream
-from rulecut.space import Space
+from rulecut.space.space import Space
 from rulecut.tree.tree import Tree
 
 MAX_EFFORT = 1_000
@@ -124,7 +125,7 @@ def _plans(
 
 
 def _check(max_depth: int | None, effort: float) -> None:
-    if max_depth is not None and (not isinstance(max_depth, int | np.integer) or max_depth < 1):
-        raise RulecutError(f"max_depth must be a whole number of at least 1, not {max_depth!r}.")
+    if max_depth is not None:
+        whole_number(max_depth, "max_depth", least=1)
     if not isinstance(effort, int | float | np.number) or not 0 < effort <= MAX_EFFORT:
         raise RulecutError(f"effort must be above 0 and at most {MAX_EFFORT:,}, not {effort!r}.")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rulecut.compiled.simd import aligned_zeros
 from rulecut.grow.gain_kernels import COUNT
 from rulecut.grow.grouping_kernels import EXACT_LEVELS, grouping_block
 from rulecut.grow.search import kernels, plans
@@ -12,7 +13,6 @@ from rulecut.grow.search.coding import Problem
 from rulecut.grow.search.plans import Branch, Path, Plan
 from rulecut.grow.search.refine_kernels import refine, refining_scratch
 from rulecut.grow.search.separate_kernels import separate
-from rulecut.simd import aligned_zeros
 
 _CALL = 12_000
 """The work of a call however few its rows. A unit of work is about one value read."""

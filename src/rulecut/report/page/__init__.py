@@ -6,13 +6,13 @@ as plain HTML and carries the others compressed, so its script only swaps views 
 
 from pathlib import Path
 
-from rulecut.export.folder import DatasetFolder
 from rulecut.files import write_text
 from rulecut.report.page.answer import opening
 from rulecut.report.page.explorer import explore
 from rulecut.report.page.markup import inline_figures, render
 from rulecut.report.page.papers import published, studies
 from rulecut.report.page.partitions import Partitions
+from rulecut.results import DatasetFolder
 
 _ROOM_FOR_DETAIL = 6_000_000
 """Data sets that begin past this many characters get only their answer and their scores."""

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rulecut.errors import counted
 from rulecut.methods import METHODS
+from rulecut.phrases import counted
 from rulecut.read.report import column_report
 from rulecut.report.page.partitions import Partitions
 

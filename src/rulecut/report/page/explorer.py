@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from rulecut.export.folder import Record
 from rulecut.methods import METHODS
 from rulecut.report.axes import axis_ends, axis_titles
 from rulecut.report.branches import Node, nest_hierarchy, nest_tree
@@ -13,6 +12,7 @@ from rulecut.report.page.markup import packed, render
 from rulecut.report.page.partitions import Partitions
 from rulecut.report.page.rows import Rows
 from rulecut.report.page.trees import layouts
+from rulecut.results import Record
 
 _ROOM = 16_000_000
 """Characters of one data set's views, before compression. No larger K is added past it."""

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from rulecut import store
-from rulecut.export.folder import Record
 from rulecut.report.page.markup import inline_figures
 from rulecut.report.page.partitions import grouped
+from rulecut.results import Record
 
 
 def published(results: Path, datasets: list[str], methods: list[str]) -> list[dict[str, Any]]:

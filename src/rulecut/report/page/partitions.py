@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rulecut.export.folder import DatasetFolder, Record
 from rulecut.methods import TREE_METHODS
+from rulecut.results import DatasetFolder, Record
 from rulecut.tree.questions import Condition
 from rulecut.tree.text import condition_text, rule_text
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from rulecut import store
-from rulecut.columns import number_text
-from rulecut.export.folder import Record
 from rulecut.report.page.partitions import Partitions
 from rulecut.report.wording import shortened
-from rulecut.stored import load_ids, load_table
+from rulecut.results import Record
+from rulecut.table.columns import number_text
+from rulecut.table.storage import load_ids, load_table
 
 _MOST_COLUMNS = 7
 _MOST_MOVING = 25

@@ -8,8 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types as dtypes
 
-from rulecut.columns import USABLE_KINDS, Column, Kind, Level, level_key, named_like_id
-from rulecut.errors import MAX_LEVELS, RulecutError, listing, notify
+from rulecut.errors import RulecutError, notify
+from rulecut.limits import MAX_LEVELS
+from rulecut.phrases import listing
+from rulecut.table.columns import USABLE_KINDS, Column, Kind, Level, level_key, named_like_id
 
 _ROWS_TO_RECOGNISE_AN_ID = 10
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")

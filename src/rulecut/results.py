@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from rulecut import store
-from rulecut.columns import Column
-from rulecut.errors import joined
 from rulecut.methods import METHODS, TREE_METHODS
+from rulecut.phrases import joined
+from rulecut.table.columns import Column
 from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
 

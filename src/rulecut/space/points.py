@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rulecut import space_kernels as kernels
+from rulecut.space import kernels
 
 
 @dataclass(frozen=True)

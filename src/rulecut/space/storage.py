@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from rulecut import store
-from rulecut.columns import Column
 from rulecut.files import StrPath
-from rulecut.space import Space
-from rulecut.table import Table
+from rulecut.space.space import Space
+from rulecut.table.columns import Column
+from rulecut.table.table import Table
 
 
 def save_space(path: StrPath, space: Space, **details: Any) -> None:

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rulecut.columns import Column, declared_columns
-from rulecut.compiled import spread
-from rulecut.errors import MAX_COLUMNS, MAX_TOTAL_LEVELS, RulecutError, listing, notify
-from rulecut.series import describe, keep_integers
+from rulecut.compiled.threads import spread
+from rulecut.errors import RulecutError, notify
+from rulecut.limits import MAX_COLUMNS, MAX_TOTAL_LEVELS
+from rulecut.phrases import listing
+from rulecut.table.columns import Column, declared_columns
+from rulecut.table.series import describe, keep_integers
 
 FORMING = ("active", "inertia_only", "rules_only")
 

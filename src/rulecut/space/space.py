@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from rulecut import space_kernels as kernels
-from rulecut.columns import Column
-from rulecut.compiled import spread
-from rulecut.errors import RulecutError, listing, notify
-from rulecut.points import Points
-from rulecut.table import Table, as_table
+from rulecut.compiled.threads import spread
+from rulecut.errors import RulecutError, notify
+from rulecut.phrases import listing
+from rulecut.space import kernels
+from rulecut.space.points import Points
+from rulecut.table.columns import Column
+from rulecut.table.table import Table, as_table
 
 _LARGEST = 1e150
 _CHUNK = 2**17

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import MAX_CLUSTERS, RulecutError
-from rulecut.space import as_space
+from rulecut.errors import RulecutError
+from rulecut.limits import MAX_CLUSTERS
+from rulecut.space.space import as_space
 
 
 def explained_inertia(

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from rulecut import store
-from rulecut.columns import ATTRS_KEY, declared_columns
 from rulecut.files import StrPath
+from rulecut.table.columns import ATTRS_KEY, declared_columns
 
 _RESERVED = ("cluster", "flag")
 

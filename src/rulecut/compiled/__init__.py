@@ -1,0 +1,1 @@
+"""What the numerical kernels share: compilation, its cache, vector loops and threads."""
