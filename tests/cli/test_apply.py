@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from driving import shop
 
-from rulecut import DivClus
+from rulecut import DivClus, read_table
 
 
 def stored(segments, method, k):
@@ -74,3 +74,14 @@ def test_trees_that_left_the_run_are_not_offered(segments, rulecut, tmp_path):
     out = shutil.copytree(segments.out, tmp_path / "out")
     shutil.copytree(segments.dataset, out / "datasets" / "earlier")
     assert rulecut("rules", out).out == rulecut("rules", segments.out).out
+
+
+def test_a_file_of_another_sort_does_not_inherit_the_decimal_mark(rulecut, saved, tmp_path):
+    tree, out = tmp_path / "tree.parquet", tmp_path / "labels.csv"
+    DivClus(2).fit(read_table(saved("x;n\n1,5;1\n2,5;1\n900,5;1\n"))).tree_.save(tree)
+    rulecut("predict", tree, saved("x;n\n1.234;1\n1,234;1\n"), "--decimal", ",", "--out", out)
+    expected = pd.read_csv(out)["cluster"].tolist()
+    rulecut("predict", tree, saved("x;n\n1.234;1\n1,234;1\n"), "--out", out)
+    assert pd.read_csv(out)["cluster"].tolist() == expected and len(set(expected)) == 2
+    doubtful = saved("x,n\n1.234,1\n")
+    assert "--decimal" in rulecut("predict", tree, doubtful, "--out", out, fails=True).err

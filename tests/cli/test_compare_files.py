@@ -39,3 +39,11 @@ def test_control_characters_do_not_reach_the_terminal(rulecut, saved):
     a, b = (saved(text.replace("cy", "c\x1b[2Jy"), name) for text, name in ((A, "a"), (B, "b")))
     out = rulecut("compare", a, b).out
     assert "\x1b" not in out and r"c\x1b[2Jy" in out
+
+
+def test_rulecuts_own_files_whatever_their_ids(rulecut, saved):
+    predicted = saved("group_id,cluster,flag\na,0,\nb,0,\nc,1,\n", "predicted.csv")
+    exported = saved("group_id,ward_k2,ward_k3\nc,0,0\nb,1,1\na,1,2\n", "labels.csv")
+    assert "distance: 0 of 3" in rulecut("compare", predicted, exported, "-k", 2).out
+    assert "distance: 1 of 3" in rulecut("compare", predicted, exported, "-k", 2, "--no-id").out
+    assert "K = 2 to 3" in rulecut("compare", predicted, exported, "-k", 4, fails=True).err

@@ -93,7 +93,7 @@ def entry(tmp_path, table, *flags):
 
 def test_flags_become_the_recipe(tmp_path):
     flags = "--kind zip=Nominal --order size=S,M --bins age=4 --bins pay=30,60.5 --missing *=-9"
-    flags += " --ignore a,b c --no-header --monthfirst --sheet 2 --min-cluster-size 2% --no-id"
+    flags += " --ignore a,b c --no-header --monthfirst --sheet 2 --no-id"
     assert entry(tmp_path, "t.xlsx", *flags.split())[1] == {
         "kinds": {"zip": "nominal"},
         "orders": {"size": ["S", "M"]},
@@ -103,7 +103,6 @@ def test_flags_become_the_recipe(tmp_path):
         "header": False,
         "dayfirst": False,
         "sheet": 2,
-        "min_cluster_size": 0.02,
         "id": False,
     }
 
@@ -139,5 +138,21 @@ def test_an_own_profile_a_cache_and_a_bad_table_among_good(rulecut, saved, tmp_p
     assert "Provided cores: 1" in (out / "logs/snakemake.log").read_text()
     assert (out / "datasets/good/trees/divclus.parquet").resolve().parent.name == "cache"
 
-    rulecut("predict", out, good, "-k", 2, "--out", tmp_path / "labels.csv")
-    assert pd.read_csv(tmp_path / "labels.csv")["cluster"].tolist() in ([0, 1] * 3, [1, 0] * 3)
+    expected = pd.read_parquet(out / "datasets/good/labels/divclus.parquet")["k2"].tolist()
+    for text in (
+        "p,q\n" + "a,x\nb,y\n" * 3,
+        "q,p\n" + "x,a\ny,b\n" * 3,
+        "v,u\n" + "x,a\ny,b\n" * 3,
+    ):
+        done = rulecut("predict", out, saved(text), "-k", 2, "--out", tmp_path / "labels.csv")
+        assert pd.read_csv(tmp_path / "labels.csv")["cluster"].tolist() == expected
+        assert "has not finished" in done.err and "unseen" not in done.err
+
+
+def test_a_config_without_tables_is_laid_over_the_saved_run(segments, saved):
+    arguments = ["run", "--out", str(segments.out), "--min-cluster-size", "2%"]
+    config = settings(parser().parse_args([*arguments, "--config", str(saved("seed: 3"))]))
+    assert (config["seed"], config["min_cluster_size"]) == (3, 0.02)
+    assert config["catalogue"] == {
+        segments.dataset.name: {"path": str(segments.table), "inherit": False}
+    }

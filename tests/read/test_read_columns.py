@@ -353,3 +353,11 @@ def test_doubts_that_change_nothing_are_noticed(read):
 
 def test_quantile_bins_of_a_constant(read):
     assert declared_columns(read([4, 4, 4], bins={"v": 2}))["v"].kind == "constant"
+
+
+def test_zero_weights_and_a_column_that_outweighs_the_rest_are_noticed(read):
+    table = {"town": [f"t{i % 15}" for i in range(90)], "x": [1.5, 2, 4] * 30, "w": [0, 1, 2] * 30}
+    said = notices(read(table, weight="w"))
+    assert "weight is 0 in 30 rows" in said
+    assert "as much as 14 numeric columns, against 2" in said
+    assert "numeric columns" not in notices(read(table, describe=["town"]))

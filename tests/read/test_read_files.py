@@ -50,7 +50,7 @@ FORMS = {
     "utf-16": PLAIN.encode("utf-16"),
     "utf-32": PLAIN.encode("utf-32"),
     "latin-1": PLAIN.encode("latin-1"),
-    "gzip": gzip.compress(PLAIN.encode()),
+    "gzip": gzip.compress(PLAIN.encode(), mtime=0),
 }
 
 
@@ -151,7 +151,7 @@ def test_names_and_skip_rows(saved):
         ("t\n\na,b\n1,2\n\n3,-inf\n", "'b', line 6: '-inf' is infinite"),
         ("a,b\n1,2\n3,1e999\n", "line 3: '1e999' is infinite"),
         ("a,b\n1,x\n1,x\n", "No usable column"),
-        (gzip.compress(PLAIN.encode())[:-9], "gzip file is damaged"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-9], "gzip file is damaged"),
         (b"PK\x03\x04 cut short", "cannot be opened as a workbook"),
         (b"PAR1\x15 cut short", "Parquet file is damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", "not a text table"),

@@ -158,3 +158,6 @@ def test_the_shared_cache(base, tmp_path):
     assert not costly & computed(second)
     assert second.run("--cache") == set()
     assert differences(other.results, from_scratch(other, tmp_path / "fresh")) == []
+
+    shutil.rmtree(tmp_path / "cache")
+    assert second.run("--dry-run") == base.jobs

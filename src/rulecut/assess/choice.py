@@ -10,6 +10,7 @@ from rulecut.assess.evidence import MAX_ROWS, MIN_ROWS, structure
 from rulecut.assess.valleys import CLEAR, FAINT
 from rulecut.limits import whole_number
 from rulecut.methods import METHODS
+from rulecut.phrases import counted
 from rulecut.space.space import as_space
 
 _STABLE = 0.75  # The usual bar for a stable cluster's mean Jaccard coefficient.
@@ -100,7 +101,10 @@ def suggest_k(
         stable = asked[asked["stability"] >= _STABLE]
         k = 1 if 1 in asked.index else int((stable if len(stable) else asked)["drop"].idxmax())
         sentences = _about_none(evidence, k, among_stable=0 < len(stable) < len(asked))
-    if k > 1 and not np.isnan(jaccard := evidence.at[k, "stability"]):
+    found = k if stability is None else int((stability["k"] == k).sum())
+    if 0 < found < k:
+        sentences.append(f"{METHODS[method]} can make only {counted(found, 'cluster')} here.")
+    elif k > 1 and not np.isnan(jaccard := evidence.at[k, "stability"]):
         verdict = "come back" if round(jaccard, 2) >= _STABLE else "do not come back reliably"
         sentences.append(
             f"{METHODS[method]}'s {k} clusters {verdict} when the rows are resampled "
@@ -151,6 +155,8 @@ def _about_groups(evidence: pd.DataFrame, groups: int, k: int, *, separate: bool
             f"In held-out rows, {k} clusters explain {held_out:.0f}% of the inertia, against "
             f"{reference:.0f}% in tables without clusters."
         )
+        if round(held_out) <= round(reference):
+            sentences.append("That is no better, so treat this suggestion as weak.")
     return sentences
 
 

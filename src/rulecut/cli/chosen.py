@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 from rulecut import store
 from rulecut.errors import RulecutError, notify
 from rulecut.methods import METHODS, TREE_METHODS
-from rulecut.phrases import choices, listing
+from rulecut.phrases import choices, counted, listing
 from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
+
+UNFINISHED = ".unfinished"
+"""A file that lies in a results folder from the start of `rulecut run` until it succeeds."""
 
 
 class Chosen(NamedTuple):
@@ -28,6 +31,11 @@ class Chosen(NamedTuple):
 
 def chosen_tree(args: argparse.Namespace) -> Chosen:
     saved = args.results.is_file()
+    if (args.results / UNFINISHED).exists():
+        notify(
+            f"The last run in {args.results} has not finished, so these rules may be those of an "
+            "earlier table or setting. `rulecut run` with --out alone finishes it."
+        )
     path = args.results if saved else _tree_file(args.results, args.dataset, args.method)
     trees = load_trees(path)
     k = args.k
@@ -44,7 +52,10 @@ def chosen_tree(args: argparse.Namespace) -> Chosen:
         )
     tree = tree_for(trees, k)
     if tree.n_clusters < k:
-        notify(f"These rows allow no more than {tree.n_clusters} clusters, so there are not {k}.")
+        notify(
+            f"The tree has {counted(tree.n_clusters, 'cluster')}, not {k}: the rows and the "
+            "min_cluster_size of the run allow no more."
+        )
     return Chosen(tree, None if saved else path.stem, store.details(path, "trees"))
 
 

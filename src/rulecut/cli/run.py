@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from rulecut.cli import summary
+from rulecut.cli.chosen import UNFINISHED
 from rulecut.cli.launch import launch, snakemake_arguments
 from rulecut.cli.settings import save, settings
 from rulecut.cli.terminal import say
@@ -24,7 +25,9 @@ def command(args: argparse.Namespace) -> None:
         if "path" in entry and not (args.keep_going and len(config["datasets"]) > 1):
             told.update(_check_table(name, entry, args.out))
     with guards.lock(args.out) as held:
+        (args.out / UNFINISHED).touch()
         launch([*arguments, "--configfile", str(save(config, args.out).absolute())], args, held)
+        (args.out / UNFINISHED).unlink()
     summary.show(args.out, config, told)
 
 
@@ -34,7 +37,7 @@ def _check_table(name: str, entry: Config, out: Path) -> list[str]:
         raise RulecutError(
             f"{path} lies among the files that this run replaces. Copy it elsewhere."
         )
-    say(f"Reading {path.name}")
+    say(f"Reading {path}")
     check_listed(path, entry.get("sha256"))
     with collect_notices() as notices:
         frame = read_table(path, **read_options(entry))

@@ -22,25 +22,25 @@ def settings(args: argparse.Namespace) -> Config:
     """The complete config, with absolute paths, so that it means the same from any folder."""
     saved = args.out / CONFIG_NAME
     _refuse_foreign_files(args.out)
-    if args.config:
-        given = load_yaml(args.config)
-    elif args.table:
-        given = {}
-    elif saved.is_file():
-        given = load_yaml(saved)
-    else:
-        raise RulecutError(f"Name a table: {args.out} holds no earlier run to repeat.")
+    given = load_yaml(args.config) if args.config else {}
+    if not args.table and "datasets" not in given:
+        if saved.is_file():
+            given = merged(load_yaml(saved), given)
+        elif not args.config:
+            raise RulecutError(f"Name a table: {args.out} holds no earlier run to repeat.")
     recipe = file_options(args) | column_options(args)
     if args.table:
         given = _with_table({"studies": []} | given, args.table, args.name)
     elif args.name:
         raise RulecutError("--name names a table, and none is given.")
-    config = resolve(merged(given, _flags(args)), workflow_root())
+    flags = _flags(args)
+    config = resolve(merged(given, flags), workflow_root())
     if recipe and len(config["datasets"]) != 1:
         raise RulecutError("Flags about columns and files need a run of exactly one table.")
+    entries = {name: config["catalogue"][name] for name in config["datasets"]}
     config["catalogue"] = {
-        name: _absolute(merged(config["catalogue"][name], recipe | _own_flags(args)))
-        for name in config["datasets"]
+        name: _absolute(merged(entry, recipe | {k: v for k, v in flags.items() if k in entry}))
+        for name, entry in entries.items()
     }
     if config["source"] not in ("bundled", "uci") and "://" not in config["source"]:
         config["source"] = _absolute_path(config["source"])
@@ -87,12 +87,9 @@ def _flags(args: argparse.Namespace) -> Config:
         methods=listed(args.methods),
         search=_given(effort=args.effort, max_depth=args.max_depth),
         stability={"replicates": _given(divclus=args.replicates)},
-    ) | _own_flags(args)
-
-
-def _own_flags(args: argparse.Namespace) -> Config:
-    """The settings that a catalogue entry may hold too."""
-    return _given(min_cluster_size=args.min_cluster_size, scale=args.scale)
+        min_cluster_size=args.min_cluster_size,
+        scale=args.scale,
+    )
 
 
 def _given(**values: object) -> Config:

@@ -7,6 +7,7 @@ import pandas as pd
 from rulecut.cli.terminal import table, visible
 from rulecut.flow.config import Config
 from rulecut.methods import METHODS
+from rulecut.phrases import counted
 from rulecut.read import column_report
 from rulecut.results import DatasetFolder
 from rulecut.table.columns import declared_columns
@@ -16,7 +17,7 @@ _MOST_COLUMNS = 60
 
 def show_columns(name: str, frame: pd.DataFrame, notices: list[str]) -> None:
     report = column_report(list(declared_columns(frame).values()))
-    print(f"\n{name}: {len(frame):,} rows, {len(report):,} columns")
+    print(f"\n{name}: {counted(len(frame), 'row')}, {counted(len(report), 'column')}")
     shown = report
     if len(report) > _MOST_COLUMNS:
         shown = report[(report["role"] != "active") | (report.index < _MOST_COLUMNS // 3)]

@@ -47,6 +47,8 @@ def untrusted(paths: Iterable[str], written_at: Callable[[str], float | None]) -
     for name in paths:
         path = Path(name)
         if not path.exists():
+            if path.is_symlink():  # Into a shared cache that is gone. Snakemake would stop at it.
+                path.unlink()
             continue
         if path.suffix == ".parquet" and not _is_whole_parquet(path):
             if path.is_symlink():

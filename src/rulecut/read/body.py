@@ -51,6 +51,9 @@ def make_grid(
         Places(places.word, places.numbers[keep]),
         row_names=names[0] if unnamed and len(names) > 1 else None,
         stored={name: stored[j] for j, name in named.items()} if stored else {},
+        renamed={name: layout.header[j] for j, name in named.items()}
+        if layout.header and layout.names
+        else {},
         notices=notices,
     )
 

@@ -48,6 +48,7 @@ def load_grid(
     else:
         grid = read_delimited(file, options, wanted)
     grid.source = dict.fromkeys(_SOURCE_KEYS) | grid.source | {"names": options.names}
+    grid.source["renamed"] = grid.renamed
     return grid
 
 

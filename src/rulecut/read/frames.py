@@ -63,14 +63,16 @@ def read_parquet(
             frame = table.to_pandas(types_mapper=keep_integers, use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise RulecutError(f"The Parquet file is damaged or cut short ({error}).") from None
-    names = options.names
+    names, renamed = options.names, {}
     if names and not (wanted and any(match_name(name, present) for name in wanted)):
         if len(names) != frame.shape[1]:
             raise RulecutError(
                 f"The file has {counted(frame.shape[1], 'column')}, but "
                 f"{counted(len(names), 'name')} were given (--names)."
             )
+        renamed = dict(zip(names, map(str, frame.columns), strict=True))
         frame.columns = list(names)
     grid = frame_grid(frame, wanted)
+    grid.renamed = renamed
     grid.source = {"format": "parquet", "header": True}
     return grid

@@ -24,6 +24,8 @@ class Grid:
     """The column that the source itself sets apart: an index, or an unnamed first column."""
     stored: dict[str, set[str]] = field(default_factory=dict)
     """For each column of a sheet, the texts that stand for number cells."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """For each name that the user gave, the one in the file's header that it replaces."""
     source: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rulecut.errors import RulecutError, notify
 from rulecut.files import StrPath
+from rulecut.methods import METHODS
 from rulecut.phrases import listing
 from rulecut.read.cells import Cells
 from rulecut.read.formats import load_grid, naming
@@ -17,7 +18,8 @@ from rulecut.read.ids import as_ids, distinct_count, named_like_label
 from rulecut.read.levels import as_levels
 from rulecut.read.options import FileOptions, find_name, name_key, refuse_unknown
 
-_OUR_LABELS = re.compile(r"k\d+|cluster|flag")
+_BY_K = rf"(?:(?:{'|'.join(METHODS)})_)?k(\d+)"
+_OUR_LABELS = re.compile(rf"{_BY_K}|cluster|flag")
 _LABEL_NAMES = re.compile(r"k\d+|(?:cluster|label|class|segment|group)(?:id|s)?")
 
 
@@ -38,8 +40,8 @@ def read_labels(
         refuse_unknown(file_options, FileOptions)
         grid = load_grid(path, FileOptions(**file_options))
         names = list(grid.data)
-        if column is None and k is not None and any(re.fullmatch(r"k\d+", name) for name in names):
-            column = find_name(f"k{k}", names, "-k")
+        if column is None and k is not None:
+            column = _column_for(k, names)
         if column is not None:
             column = find_name(column, names, "--column")
         if id is None:
@@ -60,16 +62,26 @@ def read_labels(
     return pd.Series(labels.data.categories.take(labels.data.codes), index, name=column)
 
 
+def _column_for(k: int, names: list[str]) -> str | None:
+    """In rulecut's own labels or exports, the column for K. None for any other file."""
+    ks = {name: int(match[1]) for name in names if (match := re.fullmatch(_BY_K, name))}
+    if ks and k not in ks.values():
+        raise RulecutError(
+            f"It has labels for K = {min(ks.values())} to {max(ks.values())}, not {k}."
+        )
+    return _only_label([name for name in ks if ks[name] == k]) if ks else None
+
+
 def _find_id(grid: Grid, column: str | None) -> str | None:
     first, *others = names = list(grid.data)
     if not others:
         return None
+    ours = others != ["cluster"] and all(map(_OUR_LABELS.fullmatch, others))
+    if ours and first != column and not _OUR_LABELS.fullmatch(first):
+        return first
     possible = [n for n in names if n != column and not _LABEL_NAMES.fullmatch(name_key(n))]
     if grid.row_names in possible:
         return grid.row_names
-    ours = all(_OUR_LABELS.fullmatch(name) for name in others) and others != ["cluster"]
-    if first in possible and ours:
-        return first
     for name in possible:
         if named_like_label(name):
             return name
@@ -79,13 +91,14 @@ def _find_id(grid: Grid, column: str | None) -> str | None:
 
 
 def _only_label(names: list[str]) -> str:
-    if "cluster" in names:
-        names = [name for name in names if name != "flag"]
+    if names[-2:] == ["cluster", "flag"]:
+        return "cluster"
     if not names:
         raise RulecutError("The file has ids but no column of labels.")
     if len(names) > 1:
         raise RulecutError(
-            f"The labels could be in any of {listing(names, 20)}. Choose one with --column."
+            f"The labels could be in any of {listing(names, 20)}. Choose one with --column, "
+            "or for one file with --column-a or --column-b."
         )
     return names[0]
 
@@ -99,6 +112,7 @@ def _unique_ids(cells: Cells) -> pd.Index:
         earlier = cells.places(int(np.argmax(ids == ids[row])))
         raise cells.error(
             row,
-            f"the id {str(ids[row])!r} is repeated from {earlier}. Each row needs its own.",
+            f"the id {str(ids[row])!r} is repeated from {earlier}. Each row needs its own; "
+            "--no-id pairs rows by position.",
         )
     return ids

@@ -1,6 +1,6 @@
 """Reading new rows in the way that the training table was read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import pandas as pd
@@ -24,29 +24,39 @@ def read_like(
     columns: Sequence[Column],
     *,
     id: str | Literal[False] | None = None,
+    renamed: Mapping[str, str] | None = None,
     **file_options: Any,
 ) -> pd.DataFrame:
     """Read ``columns`` from a new file, with the names, kinds and levels of training.
 
     Binned columns come back as numbers, and levels not seen in training as they are written.
-    The index is the column ``id`` if the file has it, and row numbers otherwise.
+    The index is the column ``id`` if the file has it, and row numbers otherwise. Columns are also
+    found by the names that ``renamed`` says they had in the training file.
     """
     with naming(path):
         refuse_unknown(file_options, FileOptions)
         options = FileOptions(**file_options)
         needed = [column.name for column in columns]
-        grid = load_grid(path, options, needed, id or None)
+        former = {name: old for name, old in (renamed or {}).items() if old and name in needed}
+        grid = load_grid(path, options, [*needed, *former.values()], id or None)
         names = list(grid.data)
-        found = {name: match for name in needed if (match := match_name(name, names)) is not None}
+        if options.names or any(match_name(old, names) is None for old in former.values()):
+            former = {}
+        matches = {name: match_name(former.get(name, name), names) for name in needed}
+        found = {name: match for name, match in matches.items() if match is not None}
         if absent := [name for name in needed if name not in found]:
             spare = [name for name in names if name not in found.values()]
             advice = choices(absent[0], spare or names).replace("Choose from", "The file has")
+            if sheet := grid.source["sheet"]:
+                advice += f" The sheet {sheet!r} was read; --sheet chooses another."
             noun = "column" if len(absent) == 1 else "columns"
             raise RulecutError(f"The rules need the missing {noun} {listing(absent)}. {advice}")
         conventions = Conventions.of(grid, options.decimal, options.dayfirst)
         typed = {c.name: _convert(grid.cells(found[c.name]), c, conventions) for c in columns}
         index: pd.Index = pd.RangeIndex(grid.rows, name="row")
-        if id and (id_name := match_name(id, names)) is not None:
+        if id and (
+            id_name := match_name((renamed or {}).get(id, id), names) or match_name(id, names)
+        ):
             index = as_ids(grid.cells(id_name)).rename(id)
     for notice in [*grid.notices, *(text for values in typed.values() for text in values.notices)]:
         notify(notice)

@@ -22,8 +22,11 @@ def _override(column: Column) -> str:
         return flag("--kind", name, "numeric")
     if column.kind in ("id", "text"):
         return flag("--kind", name, "nominal")
+    if column.reason.endswith("not listed in --use"):
+        return "add it to --use"
     if column.role != "active":
-        return flag("--use", name)
+        option = "class-column" if column.role == "class" else column.role.replace("_", "-")
+        return f"drop it from --{option}"
     if column.kind != "nominal":
         return flag("--kind", name, "nominal")
     if column.edges:

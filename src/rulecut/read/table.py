@@ -17,9 +17,11 @@ from rulecut.read.infer import Guess, day_number_notices, guess_kind
 from rulecut.read.levels import as_levels, binned
 from rulecut.read.marks import missing_levels
 from rulecut.read.options import ColumnOptions, Request, resolve
+from rulecut.read.spelling import flag
 from rulecut.read.values import Values, as_dates, as_numbers
 from rulecut.table.columns import ATTRS_KEY, USABLE_KINDS, Column, Kind
 
+_MANY_LEVELS = 10
 _ID_REASONS = (
     "set by --id",
     "set by --kind",
@@ -217,9 +219,32 @@ def _notices(
                 marked[marks].append(name)
         elif request.role != "ignore" and not column.reason.startswith("set by"):
             left_out[column.reason].append(name)
+        if request.role == "weight" and (zeros := int((item.values.data == 0).sum())):
+            notices.append(
+                f"The weight is 0 in {counted(zeros, 'row')}. Such rows get a label, but have no "
+                "say in the clusters and are not counted in their sizes."
+            )
+    notices += _dominance_notices([item.column for item in typed.values()])
     notices += [f"Read as missing in {listing(n)}: {listing(m)}." for m, n in marked.items()]
     notices += [f"Left out ({reason}): {listing(names)}." for reason, names in left_out.items()]
     return notices
+
+
+def _dominance_notices(columns: list[Column]) -> list[str]:
+    """A standardised number brings one unit of inertia, and a category its levels less one."""
+    units = {
+        column.name: len(column.levels) + column.has_missing - 1 if column.is_categorical else 1
+        for column in columns
+        if column.in_inertia
+    }
+    total = sum(units.values())
+    return [
+        f"{name!r} has so many levels that it weighs as much as {own:,} numeric columns, against "
+        f"{total - own:,} for all the others, so clusters will mostly follow it. To prevent that, "
+        f"pass {flag('--describe', name)}."
+        for name, own in units.items()
+        if own >= _MANY_LEVELS and total > own > total / 2
+    ]
 
 
 def _id_notices(column: Column, ids: pd.Index) -> list[str]:

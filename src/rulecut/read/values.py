@@ -168,7 +168,11 @@ def _decimal_mark(
     if not two_ways.any():
         return "."
     usual = {trained["decimal"]} if trained and "decimal" in trained else set()
+    # A file of the other sort than training's casts doubt on the mark that training had.
+    doubt = {";": {","}, ",": {"."}}.get(str(conventions.source.get("separator")), set())
     seen = conventions.decimals_seen | usual
+    if usual and not conventions.decimals_seen:
+        seen |= doubt
     if len(seen) == 1:
         return seen.pop()
     row, text = cells.first(_spread(two_ways, missing, False))
