@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 
@@ -14,6 +15,12 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def reference():
+    """Figures that were computed apart from rulecut, by the name of their file."""
+    return lambda name: pd.read_csv(Path(__file__).parent / "reference" / f"{name}.csv")
 
 
 @pytest.fixture

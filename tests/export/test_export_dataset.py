@@ -64,7 +64,7 @@ def test_a_k_past_the_distinct_rows_has_the_clusters_that_exist(tiny):
     [
         ({"_CELLS_FOR_EVERY_K": 0}, [f"{m}_k6" for m in METHODS], "for K = 6 only"),
         ({"_CELLS_FOR_EVERY_K": 0, "_CELLS_FOR_EVERY_METHOD": 0}, ["search_k6"], "K = 6 only"),
-        ({"MAX_ROWS": 179}, None, "an Excel sheet ends at 179 rows. Use labels.csv."),
+        ({"_MOST_ROWS": 179}, None, "over 179 rows is slow to write. Use labels.csv"),
     ],
 )
 def test_a_workbook_says_what_it_leaves_out(hostile, tmp_path, monkeypatch, limits, columns, note):

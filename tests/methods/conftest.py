@@ -58,11 +58,6 @@ def random_table():
 
 
 @pytest.fixture
-def reference():
-    return lambda name: pd.read_csv(ROOT / "tests" / "reference" / f"{name}.csv")
-
-
-@pytest.fixture
 def study_table(request):
     """A table of the DIVCLUS-T study, prepared without rulecut's reader or catalogue."""
 

@@ -11,10 +11,6 @@ from rulecut.methods import METHODS
 DATASETS = ["glass", "abalone", "zoo", "cmc", "protein"]
 
 
-def reference(name):
-    return pd.read_csv(ROOT / "tests/reference" / f"{name}.csv")
-
-
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("default"))
@@ -28,7 +24,7 @@ def table(results):
     return lambda name: pd.read_parquet(results / f"{name}.parquet")
 
 
-def test_scores_match_the_recomputed_figures(table):
+def test_scores_match_the_recomputed_figures(table, reference):
     scores = table("scores")
     assert len(scores) == len(DATASETS) * len(METHODS) * 14
     both = scores.merge(reference("explained_inertia"), on=["dataset", "method", "k"]).dropna(
@@ -60,7 +56,7 @@ def test_the_stored_trees_give_the_stored_labels(results, table):
             assert tree.predict(rows).tolist() == labels[f"k{k}"].tolist()
 
 
-def test_the_studies_match_the_second_paper(table):
+def test_the_studies_match_the_second_paper(table, reference):
     critical = table("partitions/critical_values").set_index(["study", "alpha"])["k"]
     assert critical["mixed-12", 0.1] == 4 and critical["balanced-100", 0.05] == 83
 

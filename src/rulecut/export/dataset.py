@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from rulecut.export.delimited import APOSTROPHES, write_delimited
-from rulecut.export.workbook import MAX_ROWS, write_workbook
+from rulecut.export.workbook import write_workbook
 from rulecut.files import write_text
 from rulecut.methods import METHODS
 from rulecut.results import DatasetFolder
@@ -16,6 +16,7 @@ from rulecut.tree.text import rule_text
 # A workbook takes about a second for every 100,000 cells.
 _CELLS_FOR_EVERY_K = 120_000
 _CELLS_FOR_EVERY_METHOD = 1_000_000
+_MOST_ROWS = 250_000
 
 
 def export_dataset(results: Path, dataset: str, methods: list[str], out: Path) -> None:
@@ -52,8 +53,11 @@ def _workbook_columns(folder: DatasetFolder, labels: pa.Table) -> tuple[list[int
     rest = "to keep the workbook small. labels.csv has the rest."
     step = len(folder.ks)
     at_k = range(1 + folder.ks.index(folder.k), labels.num_columns, step)
-    if len(labels) > MAX_ROWS:
-        return [], f"no labels, because an Excel sheet ends at {MAX_ROWS:,} rows. Use labels.csv."
+    if len(labels) > _MOST_ROWS:
+        return [], (
+            f"no labels, because a workbook of over {_MOST_ROWS:,} rows is slow to write. "
+            "Use labels.csv, or `rulecut predict` with an --out that ends in .xlsx."
+        )
     if len(labels) * labels.num_columns <= _CELLS_FOR_EVERY_K or labels.num_columns == 2:
         return list(range(labels.num_columns)), "each row's cluster for every method and K."
     if step > 1 and len(labels) * (1 + len(at_k)) <= _CELLS_FOR_EVERY_METHOD:
