@@ -31,10 +31,10 @@ def shell(script, folder):
 
 def test_the_tutorial(tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
-    sessions = blocks("docs/tutorial.md", "console")
-    assert sessions
-    for session in sessions:
-        lines = session.splitlines()
+    examples = blocks("docs/tutorial.md", "console")
+    assert examples
+    for example in examples:
+        lines = example.splitlines()
         printed = shell("\n".join(line[2:] for line in lines if line[:2] == "$ "), tmp_path)
         shown = "\n".join(line for line in lines if line[:2] != "$ ")
         assert doctest.OutputChecker().check_output(f"...{shown}...", printed, doctest.ELLIPSIS), (
