@@ -9,7 +9,7 @@ include: "workflow/rules/common.smk"
 rule all:
     default_target: True
     input:
-        paths.targets(),
+        paths.outputs(),
 
 
 include: "workflow/rules/tables.smk"

@@ -8,7 +8,6 @@ import pytest
 from report.pages import cells, choose, texts
 from report.runs import METHODS
 
-from rulecut import store
 from rulecut.report import page as report
 from rulecut.report.page import explorer, write_report
 
@@ -59,14 +58,6 @@ def test_published_scores_stand_beside_ours_with_the_reasons(tiny, visit):
     assert texts(page, "#published li") == [reason for reason in published["reason"] if reason]
     assert len(texts(page, "#published li")) == len(texts(page, "#published sup")) == 2
     assert "Italy" in page.text_content("#published svg")
-
-
-def test_published_scores_of_another_table_of_that_name_are_not_shown(tiny, tmp_path):
-    results = shutil.copytree(tiny, tmp_path / "tiny")
-    scores = store.read(results / "scores.parquet", "scores")
-    store.write(results / "scores.parquet", "scores", scores.assign(explained_inertia=1.0))
-    write_report(results, ["protein"], ["divclus", "ward"], results / "report.html")
-    assert 'id="published"' not in (results / "report.html").read_text(encoding="utf-8")
 
 
 def _printed(row):

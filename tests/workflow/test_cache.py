@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from driving import ROOT, Project, differences, of, shop
 
+from rulecut import store
+
 ENDING = {"report", "record"}
 OF_TABLES = {"scores", "assessments"} | ENDING
 OF_STUDIES = {"studies", "partition_figures"} | ENDING
@@ -131,6 +133,14 @@ def test_edited_code(base, editable):
 
     edit(library / "read" / "dates.py")
     assert editable.run("--dry-run") == of("shop", WHOLE_TABLE) | OF_TABLES
+
+
+def test_published_scores_of_another_table_of_that_name_are_not_shown(base, finished):
+    stale = pd.read_parquet(finished.results / "scores.parquet").assign(published=1.0, reason="")
+    store.write(finished.results / "published.parquet", "published", stale)
+    assert finished.run() == {"published"} | ENDING
+    assert pd.read_parquet(finished.results / "published.parquet").empty
+    assert differences(finished.results, base.results) == []
 
 
 def test_results_without_records_are_not_trusted(base, finished):

@@ -61,15 +61,12 @@ class Paths:
             files.append(self.dataset(name, "figures"))
         return files
 
-    def targets(self) -> list[str]:
-        files = [*self.report_inputs(), self.result("report.html"), self.result("run.json")]
-        return files + [self.dataset(name, "export") for name in self.plan.datasets]
-
     def outputs(self) -> list[str]:
-        """The targets, and every file on the way to them."""
-        plan, files = self.plan, self.targets()
+        """Every file, not only the last ones: a deleted stage must not hide a changed setting."""
+        plan = self.plan
+        files = [*self.report_inputs(), self.result("report.html"), self.result("run.json")]
         for name in plan.datasets:
-            files += self.replicates(name)
+            files += [*self.replicates(name), self.dataset(name, "export")]
             if not plan.own_file(name):
                 files.append(self.dataset(name, "source"))
             if "ward_kmeans" in plan.methods and "ward" not in plan.methods:
