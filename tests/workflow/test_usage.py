@@ -102,3 +102,21 @@ def test_the_generic_profile_submits_a_few_groups(base, tmp_path):
     assert all(1 <= cpus <= 2 and 0 < mb < 4000 and minutes > 0 for cpus, mb, minutes in asked)
     assert differences(project.results, base.results) == []
     assert project.run() == set()
+
+
+def test_a_job_that_the_scheduler_ends_is_retried_with_more(base, tmp_path):
+    pytest.importorskip("snakemake_executor_plugin_cluster_generic")
+    project, queue = Project(tmp_path), tmp_path / "submit"
+    queue.write_text(
+        '#!/bin/sh\necho "$1" >> submitted\nsetsid sh "$2" >> jobs.log 2>&1 &\njob=$!\necho $job\n'
+        "mkdir struck 2>> jobs.log || exit 0\n"
+        "until [ -e results/logs/table/shop.log ]; do sleep 0.01; done\nkill -TERM -$job\n"
+    )
+    queue.chmod(0o755)
+    target = "datasets/shop/space.parquet"
+    submit = ["--cluster-generic-submit-cmd", f"{queue} {{resources.mem_mb}}"]
+    polling = ["--seconds-between-status-checks", 1, "--latency-wait", 1]
+    project.run(f"results/{target}", *submit, *polling, profile="generic")
+    first, second = map(int, (tmp_path / "submitted").read_text().split())
+    assert second == 2 * first
+    assert (project.results / target).read_bytes() == (base.results / target).read_bytes()

@@ -6,7 +6,9 @@ cluster-generic-submit-cmd: >-
 cluster-generic-cancel-cmd: scancel
 # PBS Pro: qsub -V -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime={resources.runtime}:00
 # LSF:     bsub -n {threads} -M {resources.mem_mb}MB -W {resources.runtime}
-# Add cluster-generic-status-cmd, so that a job killed by the scheduler is noticed.
+# Add cluster-generic-status-cmd, to notice a job that dies with no warning, as on a failed node.
+# One that the scheduler ends with a signal is noticed: its shell lives on to mark the failure.
+precommand: "trap : TERM INT XCPU USR2"
 jobs: 50
 cores: 2 # the most that one submission asks for
 local-cores: 1
