@@ -1,4 +1,7 @@
 import shlex
+import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -156,3 +159,19 @@ def test_a_config_without_tables_is_laid_over_the_saved_run(segments, saved):
     assert config["catalogue"] == {
         segments.dataset.name: {"path": str(segments.table), "inherit": False}
     }
+
+
+def test_a_scripts_background_run_stops_when_it_is_told_to(tmp_path):
+    shop().to_csv(tmp_path / "shop.csv", index=False)
+    with subprocess.Popen(
+        [sys.executable, "-m", "rulecut", "run", "shop.csv", "--out", "out", "--cores", "1"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
+    ) as process:
+        assert any("table done" in line for line in process.stderr)
+        process.terminate()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode != 0
+    assert not (tmp_path / "out/report.html").exists()

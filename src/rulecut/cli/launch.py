@@ -44,6 +44,9 @@ def launch(arguments: list[str], args: argparse.Namespace, held: TextIO) -> None
     log = out / "logs" / "snakemake.log"
     log.parent.mkdir(exist_ok=True)
     start, lines, progress = time.time(), [], _Progress()
+    # A script's background job ignores SIGINT. The child must not, since that is how we stop it.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with (
         log.open("w", 1, "utf-8") as file,
         subprocess.Popen(
@@ -57,7 +60,6 @@ def launch(arguments: list[str], args: argparse.Namespace, held: TextIO) -> None
         ) as child,
     ):
         assert child.stdout is not None
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             for line in child.stdout:
                 file.write(line)
