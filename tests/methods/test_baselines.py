@@ -7,9 +7,10 @@ from scipy.cluster.hierarchy import cut_tree, linkage
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
+from rulecut.baselines.agglomeration import agglomerate
+from rulecut.baselines.kdtree import KdTree
 from rulecut.baselines.lloyd import filled, lloyd
 from rulecut.baselines.methods import Baselines, kmeans, ward
-from rulecut.baselines.ward import agglomerate
 from rulecut.errors import RulecutError, RulecutNotice
 from rulecut.space.space import as_space
 
@@ -73,14 +74,20 @@ def test_copies_are_merged_and_do_not_count_towards_the_limit(random_table):
     assert all(slow.same_partition(copied[k], weighted[k].iloc[rows]) for k in copied)
 
 
+@pytest.fixture
+def no_tree(monkeypatch):
+    """Tables that are small enough for a test are all cheap enough for the k-d tree."""
+    monkeypatch.setattr("rulecut.baselines.ward.leaves_per_search", lambda *_: np.inf)
+
+
 @pytest.mark.parametrize("table", ["blobs", "mixed"])
-def test_micro_clusters_stay_within_a_point_of_exact_ward(random_table, table):
+def test_kmeans_micro_clusters_stay_within_a_point_of_exact_ward(random_table, no_tree, table):
     if table == "blobs":
         X, weights = make_blobs(12_000, 10, centers=15, cluster_std=4, random_state=1)[0], None
     else:
         X, weights = random_table(5, 12_000, MIXED * 2)
     Z, exact = naive.embed(X, weights), ward(X, KS, sample_weight=weights)
-    with pytest.warns(RulecutNotice, match="Ward is approximate"):
+    with pytest.warns(RulecutNotice, match="Ward is approximate.* k-means micro-clusters"):
         rough = ward(X, KS, sample_weight=weights, max_rows=5_000)
     assert rough.attrs["approximate"]
     for k in exact:
@@ -88,10 +95,51 @@ def test_micro_clusters_stay_within_a_point_of_exact_ward(random_table, table):
         assert naive.explained(Z, rough[k], weights) == pytest.approx(expected, abs=1)
 
 
-def test_micro_clusters_keep_a_small_far_group():
+def test_kmeans_micro_clusters_keep_a_small_far_group(no_tree):
     X = np.random.default_rng(0).normal(size=(20_000, 3))
     X[:5] += 300
     assert np.flatnonzero(ward(X, [2], max_rows=200)["k2"]).tolist() == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 12])
+def test_above_the_limit_few_dimensions_give_scipys_clusters(width):
+    X = np.random.default_rng(width).lognormal(size=(2_100, width))
+    with pytest.warns(RulecutNotice, match="Ward is approximate.* bounded search"):
+        found = ward(X, KS, max_rows=100)
+    assert found.attrs["approximate"]
+    for k, expected in zip(KS, cut_tree(linkage(naive.embed(X), "ward"), KS).T, strict=True):
+        assert slow.same_partition(found[f"k{k}"], expected)
+
+
+def test_correlated_columns_are_searched_along_their_axes(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2_100, 3)) @ rng.normal(size=(3, 30)) + rng.normal(size=(2_100, 30))
+    probes = [0, np.inf]
+    monkeypatch.setattr("rulecut.baselines.ward.leaves_per_search", lambda *_: probes.pop())
+    with pytest.warns(RulecutNotice, match="bounded search"):
+        found = ward(X, [15], max_rows=100)["k15"]
+    assert not probes
+    assert slow.same_partition(found, cut_tree(linkage(naive.embed(X), "ward"), 15)[:, 0])
+
+
+@pytest.mark.parametrize("size", [2, 32, 33, 64, 65, 1_100])
+@pytest.mark.parametrize("tied", [False, True])
+def test_the_kd_tree_finds_the_first_cheapest_partner(size, tied):
+    rng = np.random.default_rng(size)
+    means, mass = rng.normal(size=(size, 3)) + 1e3, rng.lognormal(0, 3, size)
+    if tied:
+        means, mass = np.rint(3 * means), 2.0 ** rng.integers(3, size=size)
+    every = np.sum((means[:, None] - means) ** 2, axis=2) / (1 / mass[:, None] + 1 / mass)
+    np.fill_diagonal(every, np.inf)
+    partners, costs = np.full(size, -1), np.zeros(size)
+    KdTree(means.T, 1 / mass).search(partners < 0, size, partners, costs)
+    np.testing.assert_array_equal(partners, every.argmin(axis=1))
+    np.testing.assert_allclose(costs, every.min(axis=1))
+
+
+def test_points_that_merge_one_pair_a_round_go_to_kmeans_micro_clusters():
+    with pytest.warns(RulecutNotice, match="k-means micro-clusters"):
+        assert ward(np.arange(4_000.0) ** 3, [5], max_rows=100)["k5"].nunique() == 5
 
 
 @pytest.mark.parametrize("max_rows", [2, 10, 15])

@@ -95,7 +95,7 @@ def ward(
 ) -> pd.DataFrame:
     """Ward's clusters, as the columns ``k2``, ``k3``, …
 
-    Above ``max_rows`` distinct rows it runs on k-means micro-clusters, gives a notice, and sets
+    Above ``max_rows`` distinct rows it runs on micro-clusters, gives a notice, and sets
     ``attrs["approximate"]``.
 
     >>> ward([[0], [1], [10], [11]], [2])["k2"].tolist()
