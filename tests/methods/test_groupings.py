@@ -8,7 +8,7 @@ import pytest
 
 from rulecut.errors import RulecutNotice
 from rulecut.grow.divclus import divclus
-from rulecut.grow.splitting import EXACT_LEVELS
+from rulecut.grow.grouping_kernels import EXACT_LEVELS, best_grouping, grouping_block
 from rulecut.space.space import as_space
 
 
@@ -55,3 +55,18 @@ def test_the_heuristic_finds_a_planted_grouping_and_says_what_it_is(levels):
         tree = divclus(as_space(frame), 2)
     assert tree.heuristic == ("level",)
     assert slow.same_partition(tree.predict(frame), side)
+
+
+@pytest.mark.parametrize("levels", [64, 65, 150])
+def test_the_gain_of_many_levels_is_that_of_their_grouping(levels):
+    """Some coordinates are shared by few levels, and some by all."""
+    rng = np.random.default_rng(levels)
+    weights = rng.lognormal(size=levels)
+    means = rng.random((levels, 40)) * (rng.random((levels, 40)) < np.linspace(0.02, 1, 40))
+    metric = np.r_[0, 0, 0, rng.random(39), 0]
+    sums = np.column_stack([np.ones(levels), weights, weights, means * weights[:, None]])
+    sums, yes = np.insert(sums, 5, 0, axis=0), np.zeros(levels + 1, bool)
+    block = grouping_block(levels + 1)
+    gain = best_grouping(sums, sums.sum(axis=0), metric, 1.0, EXACT_LEVELS, block, yes)
+    expected = slow.between(means * np.sqrt(metric[3:]), weights, np.delete(yes, 5))
+    assert gain == pytest.approx(expected, rel=1e-10) and gain > 0

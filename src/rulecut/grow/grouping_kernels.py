@@ -11,6 +11,8 @@ lean = lean_compiler(gain_kernels.__file__)
 EXACT_LEVELS = 16
 """Every grouping is tried where a node has at most this many levels of a column."""
 _AXES = 4
+_MANY_LEVELS = 64
+"""Far more than every grouping could be tried for."""
 
 
 def grouping_block(levels: int) -> np.ndarray:
@@ -25,6 +27,48 @@ def _centred_dot(a: np.ndarray, b: np.ndarray, total: np.ndarray, metric: np.nda
     for i in range(len(metric)):
         dot += metric[i] * (a[i] - share_a * total[i]) * (b[i] - share_b * total[i])
     return dot
+
+
+@helper
+def _sparse_dots(
+    sums: np.ndarray,
+    present: np.ndarray,
+    total: np.ndarray,
+    metric: np.ndarray,
+    gram: np.ndarray,
+    work: np.ndarray,
+) -> None:
+    """Every `_centred_dot`, a coordinate at a time, since few of many levels share each one.
+
+    Those coordinates are summed as they are, and centred at the end.
+    """
+    size, values, places, pull, shares, norm = len(gram), work[0], work[1], work[2], work[3], 0.0
+    for a in range(size):
+        shares[a] = gram[a, WEIGHT] / total[WEIGHT]
+    for i in range(HEAD, len(metric)):
+        count = 0
+        for a in range(size if metric[i] > 0 else 0):
+            values[a], places[count] = sums[int64(present[a]), i], a
+            count += values[a] != 0
+        if 3 * count > size:
+            for a in range(size):
+                values[a] -= shares[a] * total[i]
+                line, own = gram[a, HEAD:], metric[i] * values[a]
+                for b in range(a + 1):
+                    line[b] += own * values[b]
+            continue
+        norm += metric[i] * total[i] * total[i]
+        for at in range(count):
+            a = int64(places[at])
+            own = metric[i] * values[a]
+            pull[a] += own * total[i]
+            for other in range(at + 1):
+                b = int64(places[other])
+                gram[a, HEAD + b] += own * values[b]
+    for a in range(size):
+        for b in range(a + 1):
+            centring = shares[a] * (shares[b] * norm - pull[b]) - shares[b] * pull[a]
+            gram[a, HEAD + b] = gram[b, HEAD + a] = gram[a, HEAD + b] + centring
 
 
 # A grouping in the making is a vector: its count, weight and offset norm, then for each level
@@ -84,10 +128,13 @@ def _principal_axis(gram: np.ndarray, axes: np.ndarray, which: int, scratch: np.
         axis[a] = ((a + 1) * (which + 1) * 0.6180339887498949) % 1 - 0.5
     for _ in range(40):
         for a in range(size):
-            pull = 0.0
-            for b in range(size):
-                pull += gram[a, HEAD + b] * axis[b]
-            scratch[a] = pull / gram[a, WEIGHT]
+            scratch[a] = 0.0
+        for b in range(size):
+            line, own = gram[b, HEAD:], axis[b]
+            for a in range(size):
+                scratch[a] += line[a] * own
+        for a in range(size):
+            scratch[a] /= gram[a, WEIGHT]
         for earlier in range(which + 1):
             other = axes[earlier] if earlier < which else scratch
             dot = 0.0
@@ -184,10 +231,12 @@ def best_grouping(
     for a in range(size):
         own = sums[int64(present[a])]
         gram[a, COUNT], gram[a, WEIGHT] = own[COUNT], own[WEIGHT]
-        for b in range(a + 1):
+        for b in range(a + 1 if size <= _MANY_LEVELS else 0):
             dot = _centred_dot(own, sums[int64(present[b])], total, metric)
             gram[a, HEAD + b] = gram[b, HEAD + a] = dot
     if exact_levels is not None and size > exact_levels:
+        if size > _MANY_LEVELS:
+            _sparse_dots(sums, present, total, metric, gram, work)
         best = _try_likely_groupings(gram, total, least, work, found)
     else:
         best = _try_every_grouping(gram, total, least, work[0], found)

@@ -100,7 +100,8 @@ class Tally:
 
         spread(add, range(min(threads, len(columns))))
         together = sums[:, grower.lanes : grower.places[-1]]
-        together += together.T + np.diag(sums[:, WEIGHT])
+        together += together.T
+        together[np.diag_indices(len(together))] += sums[:, WEIGHT]
         return sums
 
     def _sum_bins(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
