@@ -95,6 +95,14 @@ def test_kmeans_micro_clusters_stay_within_a_point_of_exact_ward(random_table, n
         assert naive.explained(Z, rough[k], weights) == pytest.approx(expected, abs=1)
 
 
+def test_kmeans_micro_clusters_of_many_levels_keep_their_groups(no_tree):
+    rng = np.random.default_rng(0)
+    side = np.arange(3_000) % 2
+    frame = pd.DataFrame(2 * rng.integers(40, size=(3_000, 3)) + side[:, None]).astype("category")
+    with pytest.warns(RulecutNotice, match="k-means micro-clusters"):
+        assert slow.same_partition(ward(frame, [2], max_rows=100)["k2"], side)
+
+
 def test_kmeans_micro_clusters_keep_a_small_far_group(no_tree):
     X = np.random.default_rng(0).normal(size=(20_000, 3))
     X[:5] += 300

@@ -17,6 +17,8 @@ from rulecut.space.scoring import cluster_counts
 from rulecut.space.space import Space, as_space
 
 _ROWS_FOR_STARTS = 20_000
+_CELLS_FOR_A_START, _LEAST_ROUNDS = 50_000_000, 20
+"""Starts compete before their last, small moves, which on a wide table are most of the time."""
 
 
 class Baselines:
@@ -47,9 +49,12 @@ class Baselines:
     def from_starts(self, ks: list[int], starts: int, seed: int | None) -> dict[int, np.ndarray]:
         """The best of several k-means++ starts. Those of a large table compete on a sample."""
         sample = self.points.take(*self.points.sample(_ROWS_FOR_STARTS, stream(seed, "sample")))
+        rounds = _CELLS_FOR_A_START // (sample.z.size + sample.levels.size)
+        rounds = min(MAX_ROUNDS, max(_LEAST_ROUNDS, rounds))
 
         def run(k: int) -> Fit:
-            best = best_of(sample, min(k, len(self.points)), starts, stream(seed, "kmeans", k))
+            rng = stream(seed, "kmeans", k)
+            best = best_of(sample, min(k, len(self.points)), starts, rng, rounds)
             return filled(self.points, lloyd(self.points, best.means))
 
         return self._settled(dict(zip(ks, spread(run, ks), strict=True)))

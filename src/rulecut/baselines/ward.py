@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from rulecut.baselines.agglomeration import Clusters, agglomerate
@@ -58,7 +59,7 @@ class Hierarchy:
 
 def hierarchy(points: Points, max_rows: int = MAX_EXACT_ROWS) -> Hierarchy:
     """Exact for up to ``max_rows`` points, or fewer if they are wide; else on micro-clusters."""
-    width = np.count_nonzero(points.metric)
+    width = int(np.count_nonzero(points.metric))
     limit = max(2, int(max_rows * min(1.0, _ORDINARY_WIDTH / width) ** 0.5))
     if len(points) <= limit:
         return Hierarchy(*agglomerate(points.dense(), points.weights), np.arange(len(points)))
@@ -108,24 +109,24 @@ def _micro_clusters(points: Points, count: int) -> np.ndarray:
     odds = points.sampling_odds() / rng.exponential(size=len(points))
     starts = points.take(np.argpartition(-odds, count - 1)[:count])
     sample = points.take(*points.sample(20 * count, rng))
-    mass, means = sample.means(_nearest(sample, starts.dense(points.mean), points.mean))
-    centres = points.euclidean(means[mass > 0] - points.mean)
-    return np.unique(_nearest(points, centres, points.mean), return_inverse=True)[1]
+    mass, means = sample.means(_nearest(sample, starts.dense(np.zeros(len(points.metric)))))
+    return np.unique(_nearest(points, points.euclidean(means[mass > 0])), return_inverse=True)[1]
 
 
-def _nearest(points: Points, centres: np.ndarray, origin: np.ndarray) -> np.ndarray:
-    """Among thousands of centres, where products of small dense blocks are fastest."""
+def _nearest(points: Points, centres: np.ndarray) -> np.ndarray:
+    """Among thousands of centres, where products of small blocks are fastest."""
+    origin = np.zeros(len(points.metric))
+    sparse = 12 * (points.z.shape[1] + points.levels.shape[1] + 1) < centres.shape[1]
     terms = np.vstack([-2 * centres.T, np.sum(centres**2, axis=1)])
     size = np.abs(centres).max() or 1.0
     terms[:-1] /= size
     terms[-1] /= size**2
-    terms = terms.astype(np.float32)
+    terms = np.ascontiguousarray(terms, np.float32)
 
     def block(start: int) -> np.ndarray:
         rows = points.take(np.arange(start, min(start + 256, len(points)))).dense(origin) / size
-        return np.argmin(
-            np.column_stack([rows, np.ones(len(rows))]).astype(np.float32) @ terms, axis=1
-        )
+        rows = np.column_stack([rows, np.ones(len(rows))]).astype(np.float32)
+        return np.argmin((csr_array(rows) if sparse else rows) @ terms, axis=1)
 
     with threadpool_limits(1):
         return np.concatenate(spread(block, range(0, len(points), 256)))
