@@ -1,16 +1,29 @@
 """Threads, memory, run time and grouping of each job, from the size of its table."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rulecut.errors import RulecutError
 from rulecut.flow.paths import Paths
 
 _SMALL_BYTES = 1_000_000
+_COUNTED_BYTES = 200_000
 _PACKED_SUFFIXES = (".gz", ".zip", ".xlsx", ".ods", ".parquet")
-_BASE_MEGABYTES = 800
-"""Python, its libraries and the compiler."""
+_BASE_MEGABYTES = 1_200
+"""Python, its libraries, the compiler, and the matrices between the most levels allowed."""
 _BASE_MINUTES = 2
+_ORDINARY_WIDTH = 250
+"""Beyond so many coordinates, the time of the clustering stages grows faster than the cells."""
+
+
+class Size(NamedTuple):
+    """Millions of rows and of cells, and the number of columns and levels."""
+
+    rows: float
+    cells: float
+    width: int = 0
 
 
 class Cost(NamedTuple):
@@ -64,7 +77,7 @@ class Needs:
     def mem_mb(self, stage: str) -> Any:
         # Naming `input` makes Snakemake ask again once the typed table exists.
         def mem_mb(wildcards: Any, input: Any, attempt: int) -> int:
-            cost, (rows, cells) = COSTS[stage], self._millions(wildcards)
+            cost, (rows, cells, _) = COSTS[stage], self._size(wildcards)
             data = cost.cell_megabytes * cells + cost.label_megabytes * rows * len(self.plan.ks)
             data += cost.table_megabytes * self._tables
             return math.ceil(_BASE_MEGABYTES + data) * 2 ** (attempt - 1)
@@ -73,9 +86,11 @@ class Needs:
 
     def runtime(self, stage: str) -> Any:
         def runtime(wildcards: Any, input: Any, attempt: int) -> int:
-            _, cells = self._millions(wildcards)
+            _, cells, width = self._size(wildcards)
             minutes = _BASE_MINUTES + COSTS[stage].cell_minutes * cells
             minutes += COSTS[stage].table_minutes * self._tables
+            if COSTS[stage].threaded:
+                minutes *= max(1, width / _ORDINARY_WIDTH)
             return round(minutes * self._effort(stage, wildcards)) * 2 ** (attempt - 1)
 
         return runtime
@@ -118,19 +133,19 @@ class Needs:
         packed = self.plan.file_name(dataset).lower().endswith(_PACKED_SUFFIXES)
         return path.stat().st_size * (5 if packed else 1) if path.is_file() else 0
 
-    def _millions(self, wildcards: Any) -> tuple[float, float]:
-        """Rows and cells: counted where the typed table exists, and else guessed from the file."""
+    def _size(self, wildcards: Any) -> Size:
+        """Counted where the typed table exists, and else guessed from the file."""
         study = self.plan.studies.get(wildcards.get("study"), {})
         dataset = wildcards.get("dataset") or study.get("dataset")
         if not dataset:
-            return 0, 0
+            return Size(0, 0)
         size, table = self._text_bytes(dataset), Path(self.paths.dataset(dataset, "table.parquet"))
-        if size > _SMALL_BYTES and table.is_file():
-            import pyarrow.parquet as pq
+        if size > _COUNTED_BYTES and table.is_file():
+            from rulecut import store
 
-            try:
-                shape = pq.read_metadata(table)
-                return shape.num_rows / 1e6, shape.num_rows * shape.num_columns / 1e6
-            except ValueError:  # Damaged, and about to be rebuilt.
-                pass
-        return size / 50e6, size / 5e6
+            with suppress(RulecutError):  # Damaged, and about to be rebuilt.
+                details = store.details(table, "table")
+                rows, columns = details["rows"] / 1e6, len(details["columns"])
+                levels = sum(len(levels) for levels, _ in details["categories"].values())
+                return Size(rows, rows * columns, columns + levels)
+        return Size(size / 50e6, size / 5e6)
