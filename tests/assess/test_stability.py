@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 from rulecut import DivClus, RulecutError, RulecutNotice, RuleSearch, stability
+from rulecut.assess.budget import affordable
 from rulecut.assess.stability import bootstrap, summarise
+from rulecut.errors import collect_notices
 from rulecut.seeds import stream
+from rulecut.space.space import as_space
 
 
 def table(seed=0, rows=90):
@@ -179,3 +182,15 @@ def test_mismatched_trees_and_shards_are_refused():
     raw = bootstrap(table(), trees, [0])
     with pytest.raises(RulecutError, match="given twice"):
         summarise(trees, pd.concat([raw, raw]))
+
+
+@pytest.mark.parametrize(
+    ("width", "fewest", "most"), [(50, 100, 100), (400, 11, 99), (1500, 10, 10)]
+)
+def test_only_wide_tables_get_fewer_refits(width, fewest, most):
+    space = as_space(np.random.default_rng(0).normal(size=(500, width)))
+    with collect_notices() as notices:
+        count = affordable(space, 15, 100, 20_000, 1)
+    assert fewest <= count <= most and len(notices) == (count < 100)
+    assert affordable(space, 15, 100, 20_000, None) == 100
+    assert affordable(space, 15, 3, 20_000, 1) == 3

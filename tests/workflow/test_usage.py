@@ -85,6 +85,14 @@ def test_results_do_not_depend_on_shards_or_cores(tmp_path):
     assert set(pd.read_parquet(one.folder / targets[0])["method"]) == {"divclus", "search"}
 
 
+def test_a_budget_caps_the_refits_whatever_the_shards(tmp_path):
+    stability = {"replicates": {"divclus": 30}, "budget": 1e-9}
+    project = Project(tmp_path, shards=4, stability=stability, studies=[])
+    project.run()
+    assert set(pd.read_parquet(project.results / "stability.parquet")["replicates"]) == {10}
+    assert "10 of the 30 refits" in (project.results / "report.html").read_text()
+
+
 def test_the_generic_profile_submits_a_few_groups(base, tmp_path):
     pytest.importorskip("snakemake_executor_plugin_cluster_generic")
     project = Project(tmp_path / "à la queue")

@@ -27,6 +27,8 @@ rule bootstrap:
             ks=plan.ks,
             method=w.method,
             replicates=plan.replicates(w.method)[int(w.shard)],
+            total=settings["stability"]["replicates"][w.method],
+            budget=settings["stability"]["budget"] if w.method == "divclus" else None,
             max_rows=settings["stability"]["max_rows"],
             options=plan.tree_options(w.dataset, w.method),
             seed=settings["seed"],

@@ -67,6 +67,7 @@ properties:
           divclus: *count
           search: *count
       max_rows: {type: integer, minimum: 100}
+      budget: {type: [number, "null"], exclusiveMinimum: 0}
   studies:
     type: array
     items:

@@ -1,0 +1,33 @@
+"""How many bootstrap refits a table can afford. Work is counted, so the answer is repeatable."""
+
+from rulecut.errors import notify
+from rulecut.space.space import Space
+
+LEAST_REPLICATES = 10
+_UNIT = 2e10
+"""The work in a budget of 1: about a minute on two cores."""
+
+
+def affordable(space: Space, k: int, replicates: int, max_rows: int, budget: float | None) -> int:
+    """``replicates``, or fewer with a notice if refits of DIVCLUS-T would exceed ``budget``."""
+    if budget is None:
+        return replicates
+    work = _work(space, k, min(len(space.table), max_rows))
+    count = min(replicates, max(LEAST_REPLICATES, int(budget * _UNIT / work)))
+    if count < replicates:
+        notify(
+            f"Stability rests on {count:,} of the {replicates:,} refits asked for, because each is "
+            "slow on so many columns or levels. Raise stability.budget in the config for more."
+        )
+    return count
+
+
+def _work(space: Space, k: int, rows: int) -> float:
+    """A numeric column sums every coordinate, and a level meets every other in each node.
+
+    The factors are fitted to timings: a column's bins cost as much as 100 rows for each leaf.
+    """
+    numeric, levels = len(space.table.numeric), int(space.offsets[-1])
+    width = numeric + levels
+    per_row = numeric * width + len(space.table.categorical) ** 2
+    return (rows + 100 * k) * per_row + 10 * k * levels * width
