@@ -4,32 +4,41 @@ import os
 import re
 import resource
 import signal
-import time
 
 import pandas as pd
 import pytest
 from driving import Project, contents, differences
 
-STAGES = ("table", "encode", "divclus", "bootstrap", "study", "figures", "export", "report")
+STRIKE = """
+import os, signal, sys
+
+def strike(event, arguments):
+    if event == "os.rename" and str(arguments[0]).endswith(".partial"):
+        mark = os.path.join(os.path.dirname(__file__), sys.argv[0].split(".")[-2] + ".struck")
+        if not os.path.exists(mark):
+            open(mark, "w").close()
+            os.truncate(arguments[0], os.path.getsize(arguments[0]) // 2)
+            os.killpg(0, signal.SIGKILL)
+
+sys.addaudithook(strike)
+"""
+"""Kills the whole run the first time that each script has half-written a file."""
 
 
-def test_a_kill_in_each_kind_of_stage(base, tmp_path):
-    project, waiting = Project(tmp_path), set(STAGES)
-    while waiting:
-        process = project.start("--cores", 1, start_new_session=True)
-        started = (re.match(r"localrule (\w+):", line) for line in process.stdout)
-        stage = next(match[1] for match in started if match and match[1] in waiting)
-        waiting.remove(stage)
-        # A job opens its log as it begins to work.
-        while not any(project.results.glob(f"logs/{stage}*/**/*.log")):
-            if (project.results / "logs" / f"{stage}.log").exists():
-                break
-            assert process.poll() is None
-            time.sleep(0.005)
-        os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
-    (project.results / "datasets/shop/.table.parquet.1.partial").write_bytes(b"PAR1")
-    project.run()
+def test_a_kill_while_each_kind_of_stage_writes(base, tmp_path):
+    project, hooks = Project(tmp_path), tmp_path / "hooks"
+    hooks.mkdir()
+    (hooks / "sitecustomize.py").write_text(STRIKE)
+    project.environment["PYTHONPATH"] = str(hooks)
+    for _ in base.jobs:
+        status, log = project.attempt("--cores", 1, start_new_session=True)
+        if status != -signal.SIGKILL:
+            break
+        assert list(project.results.rglob("*.partial"))
+    assert status == 0, log
+    gathered = {"scores", "assessments", "studies"}
+    scripts = {job.split()[0] for job in base.jobs} - gathered | {"gather"}
+    assert {mark.stem for mark in hooks.glob("*.struck")} == scripts
     assert differences(project.results, base.results) == []
     assert not list(project.results.rglob("*.partial"))
 
