@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from report import runs
 
 
 @pytest.fixture
@@ -29,3 +30,13 @@ def real_data():
     if not folder:
         pytest.skip("RULECUT_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def hostile(tmp_path_factory):
+    return runs.hostile(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return runs.tiny(tmp_path_factory.getbasetemp())

@@ -1,17 +1,6 @@
 import shutil
 
 import pytest
-from report import runs
-
-
-@pytest.fixture(scope="session")
-def hostile(tmp_path_factory):
-    return runs.hostile(tmp_path_factory.getbasetemp())
-
-
-@pytest.fixture(scope="session")
-def tiny(tmp_path_factory):
-    return runs.tiny(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,0 @@
-from report.conftest import hostile, tiny
-
-__all__ = ["hostile", "tiny"]
