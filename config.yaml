@@ -20,7 +20,7 @@ agreement: {permutations: 199, max_draws: 3600}
 stability:
   replicates: {divclus: 100, search: 0}
   max_rows: 20000
-  budget: 1 # about a minute of DIVCLUS-T refits for each table; null for no limit
+  budget: 1 # a minute or two of DIVCLUS-T refits for each table; null for no limit
 
 studies:
   - {name: balanced-10, sizes: [5, 5]}

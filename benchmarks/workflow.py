@@ -34,6 +34,18 @@ def mixed_table(rows: int) -> pd.DataFrame:
     return frame
 
 
+def wide_tables() -> dict[str, pd.DataFrame]:
+    """Five groups, in far more columns or levels than is usual."""
+    rng = np.random.default_rng(0)
+    group = rng.integers(5, size=(20_000, 1))
+    numbers = rng.normal(size=(5, 500))[group[:2_000, 0]] + rng.normal(size=(2_000, 500))
+    codes = np.where(rng.random((20_000, 10)) < 0.4, group, rng.integers(200, size=(20_000, 10)))
+    return {
+        "2,000 rows of 500 numbers": pd.DataFrame(numbers.round(3)),
+        "20,000 rows of 10 columns with 200 levels": "v" + pd.DataFrame(codes).astype(str),
+    }
+
+
 def timed(*arguments: object, folder: Path, **environment: str) -> float:
     start = time.perf_counter()
     command = [sys.executable, "-m", *map(str, arguments)]
@@ -91,6 +103,13 @@ def main() -> None:
             totals[f"`rulecut run` on {rows:,} mixed rows (a report of {page:.1f} MB)"] = seconds
             runs.append(stages(folder / str(rows)))
 
+        wide = []
+        for i, (title, frame) in enumerate(wide_tables().items()):
+            frame.add_prefix("x").to_csv(folder / "wide.csv", index=False)
+            run = ["rulecut", "run", "wide.csv", "--out", f"wide{i}", "--cores", 2]
+            totals[f"`rulecut run` on {title}"] = timed(*run, folder=folder, **cold)
+            wide.append(stages(folder / f"wide{i}"))
+
     print("| Work | Seconds |\n|---|---|")
     print("".join(f"| {work} | {seconds:.0f} |\n" for work, seconds in totals.items()))
     print("| Stage |" + "".join(f" {rows:,} rows: s | Peak MB | Declared MB |" for rows in SIZES))
@@ -99,6 +118,6 @@ def main() -> None:
         jobs = (run.loc[stage] for run in runs)
         cells = "".join(f" {job.s:.1f} | {job.mb:,.0f} | {job.declared_mb:,.0f} |" for job in jobs)
         print(f"| {stage} |{cells}")
-    for run in runs:
+    for run in runs + wide:
         if len(over := run.query("mb > declared_mb or s > declared_s")):
             sys.exit(f"These stages used more than they declare:\n{over}")

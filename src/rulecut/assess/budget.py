@@ -5,7 +5,7 @@ from rulecut.space.space import Space
 
 LEAST_REPLICATES = 10
 _UNIT = 2e10
-"""The work in a budget of 1: about a minute on two cores."""
+"""The work in a budget of 1: a minute or two on two cores."""
 
 
 def affordable(space: Space, k: int, replicates: int, max_rows: int, budget: float | None) -> int:
