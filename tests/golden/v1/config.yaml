@@ -14,6 +14,7 @@ agreement: {permutations: 199, max_draws: 3600}
 stability:
   replicates: {divclus: 100, search: 0}
   max_rows: 20000
+  budget: 1
 studies:
 - name: a
   sizes: [3, 3]
