@@ -16,7 +16,7 @@ from rulecut.space.space import as_space
 
 KS = range(2, 16)
 KNOWN_MISS = "3 factors in 20 columns, a known miss"
-"""Too wide for the k-d tree, and too unsettled for any approximation. It shows the limit."""
+"""Too wide for the k-d tree, and exact Ward is unsettled on it. It shows the limit."""
 
 
 def exact() -> list[Row]:

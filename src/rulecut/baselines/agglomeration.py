@@ -4,7 +4,7 @@ import numpy as np
 
 from rulecut.baselines import ward_kernels as kernels
 from rulecut.baselines.kdtree import KdTree
-from rulecut.compiled.simd import BATCH, aligned_zeros
+from rulecut.compiled.simd import BATCH
 from rulecut.compiled.threads import spread
 
 _TILE = 8 * BATCH
@@ -25,11 +25,8 @@ class Clusters:
     """The first ``size`` places of each array describe the clusters that are left."""
 
     def __init__(self, coordinates: np.ndarray, weights: np.ndarray) -> None:
-        n, width = coordinates.shape
-        self.size = n
-        batches = -(-n // BATCH) | 1  # Odd, so that lines share no cache set.
-        self.centres = aligned_zeros(width, batches * BATCH)
-        self.centres[:, :n] = coordinates.T
+        self.size = n = len(coordinates)
+        self.centres = kernels.as_lines(coordinates)
         self.lightness = 1 / weights
         self.leaf = np.arange(n)
         self.rank = np.zeros(n)

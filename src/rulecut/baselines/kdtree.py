@@ -3,7 +3,8 @@
 import numpy as np
 
 from rulecut.baselines import kdtree_kernels as kernels
-from rulecut.compiled.simd import BATCH, aligned_zeros
+from rulecut.baselines.ward_kernels import as_lines
+from rulecut.compiled.simd import BATCH
 from rulecut.compiled.threads import spread
 
 _TASK = 1_024
@@ -13,13 +14,11 @@ class KdTree:
     """Centroids, one coordinate per line, with the inverse of each one's weight."""
 
     def __init__(self, centres: np.ndarray, lightness: np.ndarray) -> None:
-        width, size = centres.shape
-        batches = -(-size // BATCH)
-        leaves = 1 << (batches - 1).bit_length()
+        size = len(lightness)
+        leaves = 1 << ((size - 1) // BATCH).bit_length()
         rows, self.places = centres.T.copy(), np.arange(size)
         kernels.arrange(rows, self.places, leaves)
-        self.centres = aligned_zeros(width, (batches | 1) * BATCH)
-        self.centres[:, :size] = rows.T
+        self.centres = as_lines(rows)
         self.lightness = lightness[self.places]
         self.bounds = (
             _by_node(np.minimum, rows, leaves, np.inf),

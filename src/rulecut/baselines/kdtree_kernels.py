@@ -85,16 +85,15 @@ def nearest(
     the order of ``partners`` and ``costs``. Each node has a box, and the greatest lightness in it.
     Returns the number of leaves read.
     """
-    leaves, read = len(lightest) // 2, 0
+    leaves, read, height = len(lightest) // 2, 0, 0
+    while 1 << height < leaves:
+        height += 1
     for query in queries:
         for j in range(len(point)):
             point[j] = centres[j, query]
         own, best, partner, left = lightness[query], np.inf, -1, most
         # The query's own leaf comes first, and then the sibling of each node above it.
-        node, top = leaves + query // BATCH, 0
-        while node > 1:
-            node, top = node // 2, top + 1
-        node = leaves + query // BATCH
+        node, top = leaves + query // BATCH, height
         for depth in range(top):
             stack[top - 1 - depth] = (node >> depth) ^ 1
         stack[top] = node

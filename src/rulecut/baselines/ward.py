@@ -19,7 +19,7 @@ _MICRO_CLUSTERS = 5_000
 _DENSE_CELLS, _NARROW = 4_000_000, 16
 """The k-d tree needs dense coordinates, so it takes few of them, or few for each point."""
 _LEAVES, _LEAVES_PER_POINT = 8_000_000, 8
-"""What one search for each point may read: in all, about thrice exact Ward's time at the limit."""
+"""What one search for each point may read: in all, a few times exact Ward's time at the limit."""
 
 
 @dataclass(frozen=True)
@@ -88,12 +88,13 @@ def _first_merges(points: Points, width: int, count: int, limit: int) -> Cluster
     leaves = max(_LEAVES // len(points), _LEAVES_PER_POINT)
     rows = np.random.default_rng(0).choice(len(points), min(len(points), 2**16), replace=False)
     sample = points.take(rows)
-    if leaves_per_search(sample.dense().T, 1 / sample.weights) <= leaves:
+    dense, lightness = sample.dense(), 1 / sample.weights
+    if leaves_per_search(dense.T, lightness) <= leaves:
         clusters = Clusters(points.dense(), points.weights)
     else:  # Boxes along the principal axes are tighter, but rounding then breaks ties otherwise.
         axes = sample.principal_axes()[1]
         with threadpool_limits(1):
-            if leaves_per_search((sample.dense() @ axes).T, 1 / sample.weights) > leaves:
+            if leaves_per_search((dense @ axes).T, lightness) > leaves:
                 return None
             clusters = Clusters(points.dense() @ axes, points.weights)
     clusters.shrink_by_tree(count, leaves)

@@ -4,9 +4,17 @@ import numpy as np
 
 from rulecut.compiled import simd
 from rulecut.compiled.compiler import lean_compiler
-from rulecut.compiled.simd import BATCH, distance_lanes
+from rulecut.compiled.simd import BATCH, aligned_zeros, distance_lanes
 
 lean = lean_compiler(simd.__file__)
+
+
+def as_lines(rows: np.ndarray) -> np.ndarray:
+    """A copy of the points with one coordinate per line, padded to whole batches."""
+    batches = -(-len(rows) // BATCH) | 1  # Odd, so that lines share no cache set.
+    lines = aligned_zeros(rows.shape[1], batches * BATCH)
+    lines[:, : len(rows)] = rows.T
+    return lines
 
 
 @lean
