@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from importlib import import_module, metadata
 
 from benchmarks.measure import Row
-from rulecut.errors import RulecutNotice
+from rulecut.core.errors import RulecutNotice
 
 USUAL = ("divclus", "ward", "search", "partitions")
 SLOW = (

@@ -15,9 +15,9 @@ from benchmarks.measure import Row, row
 from benchmarks.planted import KINDS
 from rulecut import type_columns
 from rulecut.assess.choice import Choice, choose_k
-from rulecut.errors import collect_notices
+from rulecut.cluster.space.space import Space
+from rulecut.core.notices import collect_notices
 from rulecut.prepare import prepare
-from rulecut.space.space import Space
 
 Table: TypeAlias = np.ndarray | pd.DataFrame
 Rng = np.random.Generator

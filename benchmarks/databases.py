@@ -15,9 +15,9 @@ import pandas as pd
 
 from benchmarks.measure import Row, duration, in_new_process, row
 from rulecut import DivClus, Tree
-from rulecut.stream.database import open_database
-from rulecut.stream.database.drivers import connect
-from rulecut.stream.database.into import predict_into
+from rulecut.sources.database import open_database
+from rulecut.sources.database.drivers import connect
+from rulecut.sources.database.into import predict_into
 
 DIGITS = 6
 """The table has 10 to this power rows."""

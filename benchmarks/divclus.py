@@ -10,9 +10,9 @@ from sklearn.tree import DecisionTreeRegressor
 from benchmarks import tables
 from benchmarks.measure import Row, in_new_process, row, slowdown, speedup, timed
 from benchmarks.tables import MILLION
-from rulecut.estimators import DivClus
-from rulecut.grow.gain_kernels import COUNT, HEAD, WEIGHT
-from rulecut.grow.grouping_kernels import EXACT_LEVELS, best_grouping, grouping_block
+from rulecut.api.estimators import DivClus
+from rulecut.cluster.grow.gain_kernels import COUNT, HEAD, WEIGHT
+from rulecut.cluster.grow.grouping_kernels import EXACT_LEVELS, best_grouping, grouping_block
 
 K = 15
 

@@ -15,8 +15,8 @@ from sklearn.cluster import KMeans
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.measure import Row, row
-from rulecut.explaining.surrogate import Labelled, surrogates
-from rulecut.space.space import as_space
+from rulecut.cluster.explaining.surrogate import Labelled, surrogates
+from rulecut.cluster.space.space import as_space
 
 TABLES = """australian automobile balance bupa car cleveland contraceptive crx dermatology flare
     haberman hayes-roth ionosphere led7digit mammographic movement_libras newthyroid nursery

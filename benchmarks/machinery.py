@@ -39,8 +39,8 @@ def _plain_operations() -> dict[str, Any]:
     from numba import types
     from numba.extending import overload
 
-    from rulecut.compute.compiler import inlined
-    from rulecut.compute.simd import BATCH, LANES
+    from rulecut.core.compute.compiler import inlined
+    from rulecut.core.compute.simd import BATCH, LANES
 
     @inlined
     def add_lanes(target, at, source, start, factor):
@@ -128,10 +128,10 @@ class _SciPyTree:
 def _fit(name: str, exact: bool) -> Callable[[], Any]:
     """A function whose result tells whether two ways gave the same answer."""
     from benchmarks import tables
-    from rulecut.baselines.lloyd import seeded
-    from rulecut.baselines.ward import MAX_EXACT_ROWS, hierarchy
-    from rulecut.grow.divclus import divclus
-    from rulecut.space.space import as_space
+    from rulecut.cluster.baselines.lloyd import seeded
+    from rulecut.cluster.baselines.ward import MAX_EXACT_ROWS, hierarchy
+    from rulecut.cluster.grow.divclus import divclus
+    from rulecut.cluster.space.space import as_space
 
     rng = np.random.default_rng
     if name == _KMEANS:
@@ -155,11 +155,11 @@ def _time(replaced: str, fits: tuple[str, ...]) -> dict[str, tuple[float, Any]]:
         os.environ["OMP_NUM_THREADS"] = "1"
         if replaced in USES:
             os.environ["NUMBA_CACHE_DIR"] = folder
-            from rulecut.compute import simd
+            from rulecut.core.compute import simd
 
             setattr(simd, replaced, _plain_operations()[replaced])
         elif replaced == "SciPy":
-            from rulecut.baselines import agglomeration
+            from rulecut.cluster.baselines import agglomeration
 
             agglomeration.KdTree = _SciPyTree
         found = {}

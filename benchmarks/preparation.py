@@ -12,9 +12,9 @@ import rulecut
 from benchmarks.measure import Row, duration, row, timed
 from benchmarks.planted import KINDS
 from benchmarks.tables import MILLION
-from rulecut.methods import METHODS
+from rulecut.cluster.methods import METHODS
+from rulecut.cluster.space.space import Space, as_space
 from rulecut.prepare import prepare
-from rulecut.space.space import Space, as_space
 
 DRAWS = 8
 _MOST_ROWS = 3_000

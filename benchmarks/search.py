@@ -9,11 +9,11 @@ import pandas as pd
 from benchmarks import tables
 from benchmarks.divclus import K, explained, fitted
 from benchmarks.measure import Row, duration, row, slowdown, timed
-from rulecut.errors import RulecutError
-from rulecut.estimators import RuleSearch
-from rulecut.grow.divclus import divclus
-from rulecut.grow.search.run import search
-from rulecut.space.space import Space, as_space, embed
+from rulecut.api.estimators import RuleSearch
+from rulecut.cluster.grow.divclus import divclus
+from rulecut.cluster.grow.search.run import search
+from rulecut.cluster.space.space import Space, as_space, embed
+from rulecut.core.errors import RulecutError
 from rulecut.tree.tree import Tree
 
 KS = range(2, K + 1)

@@ -18,8 +18,8 @@ import pyarrow.parquet as pq
 
 from benchmarks.measure import Row, duration, in_new_process, row, slowdown, timed
 from benchmarks.tables import MILLION
-from rulecut.estimators import DivClus
-from rulecut.stream.datasets import DatasetSource
+from rulecut.api.estimators import DivClus
+from rulecut.sources.datasets import DatasetSource
 
 K, COLUMNS, CENTRES = 10, 10, 15
 MOST_PASSES, MOST_BYTES, MOST_SLOWDOWN = 8, 1.5e9, 4

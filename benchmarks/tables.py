@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import make_blobs
 
-from rulecut.files.download import fetch
-from rulecut.flow.config import load_yaml
-from rulecut.read import read_table
-from rulecut.stages.settings import read_options
+from rulecut.data.read import read_table
+from rulecut.pipeline.config import load_yaml
+from rulecut.pipeline.settings import read_options
+from rulecut.workflow.download import fetch
 
 ROOT = Path(__file__).parents[1]
 MILLION = 1_000_000

@@ -10,9 +10,9 @@ from fastcluster import linkage_vector
 
 from benchmarks import tables
 from benchmarks.measure import Row, duration, row, speedup, timed
-from rulecut.baselines.methods import Baselines, ward
-from rulecut.space.scoring import explained_inertia
-from rulecut.space.space import as_space
+from rulecut.cluster.baselines.methods import Baselines, ward
+from rulecut.cluster.space.scoring import explained_inertia
+from rulecut.cluster.space.space import as_space
 
 KS = range(2, 16)
 KNOWN_MISS = "3 factors in 20 columns, a known miss"

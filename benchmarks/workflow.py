@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from rulecut.flow.home import workflow_root
+from rulecut.pipeline.home import workflow_root
 
 SIZES = (100_000, 1_000_000)
 TABLES = 200

@@ -1,8 +1,8 @@
 """Compare the methods' partitions with each other, with known classes and with chance."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, load_named, save
-from rulecut.stages.agreement import agreement
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.agreement import agreement
+from rulecut.workflow.exchange import load, load_named, save
 
 
 def main(job: Job) -> None:

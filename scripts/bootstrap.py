@@ -1,8 +1,8 @@
 """Refit a method's trees on one shard of the bootstrap replicates."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.bootstrap import bootstrap
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.bootstrap import bootstrap
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Gather the bootstrap's shards, and suggest K."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, load_named, save
-from rulecut.stages.choose import choose
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.choose import choose
+from rulecut.workflow.exchange import load, load_named, save
 
 
 def main(job: Job) -> None:

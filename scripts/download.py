@@ -1,8 +1,8 @@
 """Fetch a catalogued file, verified by its checksum."""
 
-from rulecut.flow.job import Job, run
-from rulecut.files.download import fetch
-from rulecut.flow.home import workflow_root
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.home import workflow_root
+from rulecut.workflow.download import fetch
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Draw one shard of a study's uniform random partitions."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.draw import draw
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.draw import draw
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

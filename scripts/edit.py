@@ -1,8 +1,8 @@
 """Replay the user's edits."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.edit import edit
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.edit import edit
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Prepare and embed a typed table, and find its principal axes."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.encode import encode
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.encode import encode
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

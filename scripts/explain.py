@@ -1,8 +1,8 @@
 """Find rules that give the labels which the table already has."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.explain import explain
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.explain import explain
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rulecut.flow.job import Job, run
-from rulecut.export.dataset import export_dataset
+from rulecut.workflow.job import Job, run
+from rulecut.present.export.dataset import export_dataset
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rulecut.flow.job import Job, run
-from rulecut.report.figures import dataset_figures
+from rulecut.workflow.job import Job, run
+from rulecut.present.figures import dataset_figures
 
 
 def main(job: Job) -> None:

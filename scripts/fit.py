@@ -1,8 +1,8 @@
 """Fit one method for every K."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.fit import fit
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.fit import fit
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

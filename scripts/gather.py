@@ -1,8 +1,8 @@
 """Stack the data sets' or the studies' files of each kind."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load_named, save
-from rulecut.stages.gather import gather
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.gather import gather
+from rulecut.workflow.exchange import load_named, save
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Draw the partitions near a study's own, and compare all their pairs."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.neighbours import neighbours
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.neighbours import neighbours
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rulecut.flow.job import Job, run
-from rulecut.report.figures import partition_figures
+from rulecut.workflow.job import Job, run
+from rulecut.present.figures import partition_figures
 
 
 def main(job: Job) -> None:

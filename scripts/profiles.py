@@ -1,8 +1,8 @@
 """Describe each cluster."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, load_named, save
-from rulecut.stages.profiles import profiles
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.profiles import profiles
+from rulecut.workflow.exchange import load, load_named, save
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Put the published figures beside ours."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.flow.home import workflow_root
-from rulecut.stages.published import published
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.home import workflow_root
+from rulecut.pipeline.stages.published import published
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 import json
 
-from rulecut.flow.job import Job, run
-from rulecut.files import write_text
+from rulecut.workflow.job import Job, run
+from rulecut.core.files import write_text
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rulecut.flow.job import Job, run
-from rulecut.report.page import write_report
+from rulecut.workflow.job import Job, run
+from rulecut.present.page import write_report
 
 
 def main(job: Job) -> None:

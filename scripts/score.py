@@ -1,8 +1,8 @@
 """Score every method's labels of one data set."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, load_named, save
-from rulecut.stages.score import score
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.score import score
+from rulecut.workflow.exchange import load, load_named, save
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Measure the evidence for groups, against references without any."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, save
-from rulecut.stages.structure import structure
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.structure import structure
+from rulecut.workflow.exchange import load, save
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Find a study's distribution of transfers, critical values and index extremes."""
 
-from rulecut.flow.job import Job, run
-from rulecut.flow.exchange import load, load_named, save
-from rulecut.stages.study import study
+from rulecut.workflow.job import Job, run
+from rulecut.pipeline.stages.study import study
+from rulecut.workflow.exchange import load, load_named, save
 
 
 def main(job: Job) -> None:

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from report import runs
+from present import runs
 
-WHOLE_RUNS = {"cli", "workflow", "report", "export", "segments", "stream"}
+WHOLE_RUNS = {"cli", "workflow", "present", "sources"}
 QUICK_SEEDS = 4
 
 

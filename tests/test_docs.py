@@ -11,7 +11,7 @@ import pytest
 import yaml
 from driving import ROOT, jobs
 
-from rulecut.flow.config import resolve
+from rulecut.pipeline.config import resolve
 
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -5,7 +5,6 @@ import inspect
 import subprocess
 import sys
 import tomllib
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -144,44 +143,13 @@ def test_each_public_name_has_an_example_and_explains_its_arguments(name):
         assert [a.name for a in arguments if a.name not in text and a.kind != a.VAR_KEYWORD] == []
 
 
-@pytest.mark.parametrize(
-    ("module", "names"),
-    list(
-        {
-            "assess.agreement": "agreement",
-            "assess.choice": "choose_k",
-            "assess.profiles": "profiles",
-            "assess.stability": "stability",
-            "baselines.methods": "kmeans ward",
-            "errors": "RulecutError RulecutNotice",
-            "estimators": "DivClus RuleSearch",
-            "flow.home": "workflow_root",
-            "partitions.compare": "compare compare_all matched_table transfers",
-            "partitions.critical": "critical_value",
-            "partitions.exact": "index_extremes transfer_distribution",
-            "partitions.neighbours": "neighbour_study sample_neighbours",
-            "partitions.permutation": "permutation_test",
-            "partitions.uniform": "sample_partitions",
-            "read": "read_table type_columns",
-            "read.training": "read_table type_columns",
-            "space.scoring": "ceiling explained_inertia",
-            "tree.storage": "load_tree",
-            "tree.tree": "Tree",
-        }.items()
-    ),
-)
-def test_names_stay_in_the_modules_that_they_were_released_in(module, names):
-    for name in names.split():
-        assert getattr(import_module(f"rulecut.{module}"), name) is getattr(rulecut, name)
-
-
 def test_the_version():
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
     assert rulecut.__version__ == project["version"]
 
 
 def test_type_checkers_see_the_same_names():
-    source = Path(rulecut.__file__)
+    source = Path(rulecut.__file__).with_suffix(".pyi")
     nodes = ast.walk(ast.parse(source.read_text(encoding="utf-8")))
     assert {node.asname for node in nodes if isinstance(node, ast.alias)} - {None} == NAMES
     assert source.with_name("py.typed").is_file()

@@ -10,8 +10,8 @@ from rulecut import DivClus, RulecutError, type_columns
 from rulecut.assess.overview import overview
 from rulecut.assess.profiles import describe, from_sums
 from rulecut.assess.traits import ROLES, Traits
-from rulecut.table.columns import Derivation
-from rulecut.table.table import as_table
+from rulecut.data.columns import Derivation
+from rulecut.data.table import as_table
 
 ROWS = 600
 MOODS = ["low", "fair", "good", "top"]

@@ -9,9 +9,9 @@ import pytest
 from rulecut import DivClus, RulecutError, RulecutNotice, RuleSearch, stability
 from rulecut.assess.budget import affordable
 from rulecut.assess.stability import bootstrap, quick_bootstrap, summarise
-from rulecut.compute.seeds import stream
-from rulecut.errors import collect_notices
-from rulecut.space.space import as_space
+from rulecut.cluster.space.space import as_space
+from rulecut.core.compute.seeds import stream
+from rulecut.core.notices import collect_notices
 
 
 def table(seed=0, rows=90):

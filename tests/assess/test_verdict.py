@@ -12,7 +12,7 @@ from rulecut.assess.choice import suggest_k
 from rulecut.assess.evidence import structure
 from rulecut.assess.ties import spread_ties, usual_step
 from rulecut.assess.verdict import judge, judge_all
-from rulecut.space.space import as_space
+from rulecut.cluster.space.space import as_space
 
 KS = range(2, 9)
 ROWS = 900

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from rulecut import compare
-from rulecut.export.formats import write_frame
+from rulecut.present.export.formats import write_frame
 
 A = "id,cluster\nann,1\nbob,1\ncy,1\ndee,2\neve,2\n"
 B = "segment;ID\nlow;eve\nlow;dee\nlow;cy\nhigh;bob\nhigh;ann\n"

@@ -8,9 +8,9 @@ import pytest
 import yaml
 from driving import ROOT
 
-from rulecut import store
 from rulecut.cli import main
-from rulecut.flow.config import resolve
+from rulecut.core import store
+from rulecut.pipeline.config import resolve
 
 GOLDEN = Path(__file__).parents[1] / "golden" / "v1"
 FILE = "sheet separator encoding decimal header no-header skip-rows names dayfirst monthfirst"

@@ -11,10 +11,10 @@ from driving import contents, shop
 from rulecut import load_tree
 from rulecut.cli.arguments import parser
 from rulecut.cli.settings import settings
-from rulecut.errors import RulecutError
-from rulecut.errors.options import option, option_form
-from rulecut.files.ownership import hold
-from rulecut.flow.saved import save
+from rulecut.core.errors import RulecutError
+from rulecut.core.files.ownership import hold
+from rulecut.core.options import option, option_form
+from rulecut.pipeline.saved import save
 
 
 def test_the_summary_shows_decisions_scores_rules_and_the_report(segments):

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from api.shops import customers
 from driving import contents
-from segments.shops import customers
 
 from rulecut import load_segments, segment
 from rulecut.cli import main

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from rulecut.errors import RulecutError
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.compare import (
     INDICES,
     compare,

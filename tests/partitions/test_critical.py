@@ -1,8 +1,8 @@
 import naive_partitions as naive
 import pytest
 
-from rulecut import store
-from rulecut.errors import RulecutError
+from rulecut.core import store
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.critical import critical_value, distributions
 from rulecut.partitions.exact import transfer_distribution
 from rulecut.partitions.uniform import draw_transfers

@@ -2,7 +2,7 @@ import naive_partitions as naive
 import pandas as pd
 import pytest
 
-from rulecut.errors import RulecutError
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.compare import compare
 from rulecut.partitions.exact import (
     enumerate_study,

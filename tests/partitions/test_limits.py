@@ -5,7 +5,7 @@ from itertools import count, repeat
 import numpy as np
 import pytest
 
-from rulecut.errors import RulecutError, RulecutNotice
+from rulecut.core.errors import RulecutError, RulecutNotice
 from rulecut.partitions.compare import compare_all
 from rulecut.partitions.critical import critical_value
 from rulecut.partitions.neighbours import neighbour_study, sample_neighbours

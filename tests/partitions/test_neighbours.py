@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulecut.errors import RulecutError
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.compare import INDICES
 from rulecut.partitions.neighbours import neighbour_study, sample_neighbours, study_steps
 

@@ -4,7 +4,7 @@ import naive_partitions as naive
 import numpy as np
 import pytest
 
-from rulecut.errors import RulecutError
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.permutation import permutation_test
 
 

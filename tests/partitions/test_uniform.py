@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 from scipy.special import gammaln, softmax
 
-from rulecut.compute.compiler import compiler
-from rulecut.errors import RulecutError
+from rulecut.core.compute.compiler import compiler
+from rulecut.core.errors import RulecutError
 from rulecut.partitions import occupancy
 from rulecut.partitions.exact import transfer_distribution
 from rulecut.partitions.occupancy import binomial

@@ -13,10 +13,10 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from rulecut import RulecutError, type_columns
-from rulecut.errors.options import option_form
-from rulecut.grow.divclus import divclus
+from rulecut.cluster.grow.divclus import divclus
+from rulecut.cluster.space.space import as_space
+from rulecut.core.options import option_form
 from rulecut.prepare import Preparation, prepare
-from rulecut.space.space import as_space
 
 OFTEN = np.array(["Never", "Rarely", "Sometimes", "Often", "Always"], object)
 

@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from rulecut import read_table, type_columns
-from rulecut.grow.divclus import divclus
-from rulecut.grow.search.run import search
+from rulecut.cluster.grow.divclus import divclus
+from rulecut.cluster.grow.search.run import search
 from rulecut.prepare import prepare
 
 RAW = Path(__file__).parents[1] / "raw"

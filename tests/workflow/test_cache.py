@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from driving import ROOT, Project, differences, of, shop
 
-from rulecut import store
+from rulecut.core import store
 
 ENDING = {"report", "record"}
 OF_TABLES = {"scores", "assessments"} | ENDING
@@ -126,24 +126,24 @@ def test_edited_code(base, editable):
     edit(next((library / "report").rglob("*.css")), new="/* edited */\n")
     assert editable.run() == ENDING
 
-    edit(library / "stages" / "score.py", '"proven":', '"edited": True, "proven":')
+    edit(library / "pipeline" / "stages" / "score.py", '"proven":', '"edited": True, "proven":')
     assert editable.run() == of("shop", "score figures export") | {"scores"} | ENDING
     assert pd.read_parquet(editable.results / "scores.parquet")["edited"].all()
 
-    edit(library / "stages" / "score.py", '"edited": True, ', "")
+    edit(library / "pipeline" / "stages" / "score.py", '"edited": True, ', "")
     editable.run()
     assert differences(editable.results, base.results) == ["report.html"]
 
-    edit(library / "methods" / "kmeans.py")
+    edit(library / "cluster" / "methods" / "kmeans.py")
     assert editable.run("--dry-run") == of("shop", f"kmeans {AFTER_LABELS}") | OF_TABLES
 
-    edit(library / "read" / "__init__.py")
+    edit(library / "data" / "read" / "__init__.py")
     assert editable.run("--dry-run") == of("shop", WHOLE_TABLE) | OF_TABLES
 
 
 SIXTH = """
 import numpy as np
-from rulecut.methods.fit import Fit
+from rulecut.cluster.methods.fit import Fit
 
 def fit(space, ks, *, shift):
     return Fit(labels={k: (np.arange(90) + shift) % k for k in ks})
@@ -153,7 +153,9 @@ def fit(space, ks, *, shift):
 def test_a_sixth_method_needs_only_its_declaration(editable):
     methods = editable.root / "src" / "rulecut" / "methods"
     (methods / "turns.py").write_text(SIXTH)
-    declaration = '"turns", "In turns", "It deals.", "rulecut.methods.turns", options=("shift",)'
+    declaration = (
+        '"turns", "In turns", "It deals.", "rulecut.cluster.methods.turns", options=("shift",)'
+    )
     edit(methods / "__init__.py", new=f"register(Method({declaration}))\n")
     editable.config |= {"methods": ["turns"], "turns": {"shift": 1}}
     assert "turns shop" in editable.run("results/scores.parquet")

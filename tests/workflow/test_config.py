@@ -9,12 +9,12 @@ import yaml
 from driving import ROOT, Project
 
 import rulecut
-from rulecut.errors import RulecutError
-from rulecut.errors.limits import MAX_CLUSTERS
-from rulecut.flow.config import resolve
-from rulecut.flow.fingerprint import reached
-from rulecut.flow.schema import config_schema
-from rulecut.methods import selectable
+from rulecut.cluster.methods import selectable
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import MAX_CLUSTERS
+from rulecut.pipeline.config import resolve
+from rulecut.pipeline.schema import config_schema
+from rulecut.workflow.fingerprint import reached
 
 DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
 SCHEMA = config_schema(yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text()))

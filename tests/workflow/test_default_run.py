@@ -6,7 +6,7 @@ import pytest
 from driving import ROOT, Project
 
 from rulecut import load_tree, read_table
-from rulecut.methods import selectable
+from rulecut.cluster.methods import selectable
 
 DATASETS = ["glass", "abalone", "zoo", "cmc", "protein"]
 

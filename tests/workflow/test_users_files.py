@@ -1,15 +1,15 @@
-"""Plain Snakemake keeps to the rule of `rulecut.files.ownership`, and watches the tables."""
+"""Plain Snakemake keeps to the rule of `rulecut.core.files.ownership`, and watches the tables."""
 
 import re
 
 import pytest
 from driving import Project, shop
 
-from rulecut.files import RECEIPTS
-from rulecut.files.ownership import check_folder
-from rulecut.flow.config import resolve
-from rulecut.flow.paths import Paths
-from rulecut.flow.plan import Plan
+from rulecut.core.files import RECEIPTS
+from rulecut.core.files.ownership import check_folder
+from rulecut.pipeline.config import resolve
+from rulecut.workflow.paths import Paths
+from rulecut.workflow.plan import Plan
 
 
 def test_every_file_that_a_run_writes_is_checked_first_and_known_later(base):

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from rulecut.errors import ERROR_MARK, RulecutError
-from rulecut.flow import guards, internals
-from rulecut.flow.config import resolve
-from rulecut.flow.estimates import Estimates
-from rulecut.flow.paths import Paths
-from rulecut.flow.plan import Plan
-from rulecut.methods import METHODS, selectable, with_rules
-from rulecut.results.layout import PROFILES, STUDY_TABLES
+from rulecut.core.errors import ERROR_MARK, RulecutError
+from rulecut.workflow import guards, internals
+from rulecut.pipeline.config import resolve
+from rulecut.workflow.estimates import Estimates
+from rulecut.workflow.paths import Paths
+from rulecut.workflow.plan import Plan
+from rulecut.cluster.methods import METHODS, selectable, with_rules
+from rulecut.pipeline.layout import PROFILES, STUDY_TABLES
 
 
 @contextmanager

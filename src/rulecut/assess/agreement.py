@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from rulecut.assess.frames import partitions_by_method, partitions_of, typed_frame
-from rulecut.compute.seeds import Seed, as_seed
-from rulecut.errors import RulecutError, notify
+from rulecut.core.compute.seeds import Seed, as_seed
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import notify
 from rulecut.partitions.compare import INDICES, compare
 from rulecut.partitions.contingency import Contingency, Labels, encode, vector
 from rulecut.partitions.critical import FIRST_DRAWS, critical_value

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulecut.baselines.lloyd import seeded
-from rulecut.space.points import Points
+from rulecut.cluster.baselines.lloyd import seeded
+from rulecut.cluster.space.points import Points
 
 _ROUNDS = 6
 _MAX_COVARIED = 100

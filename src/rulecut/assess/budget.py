@@ -1,7 +1,7 @@
 """How many bootstrap refits a table can afford. Work is counted, so the answer is repeatable."""
 
-from rulecut.errors import notify
-from rulecut.space.space import Space
+from rulecut.cluster.space.space import Space
+from rulecut.core.notices import notify
 
 LEAST_REPLICATES = 10
 _UNIT = 2e10

@@ -13,12 +13,12 @@ from rulecut.assess.stability import MAX_REPLICATES
 from rulecut.assess.stability import stability as measured_stability
 from rulecut.assess.valleys import CLEAR
 from rulecut.assess.words import STABLE, Kind, trust
-from rulecut.compute.seeds import Seed, as_seed
-from rulecut.errors.limits import whole_number
-from rulecut.errors.phrases import counted
-from rulecut.methods import METHODS
-from rulecut.space.space import Space, as_space
-from rulecut.table.table import TableLike
+from rulecut.cluster.methods import METHODS
+from rulecut.cluster.space.space import Space, as_space
+from rulecut.core.compute.seeds import Seed, as_seed
+from rulecut.core.limits import whole_number
+from rulecut.core.phrases import counted
+from rulecut.data.table import TableLike
 
 TOO_SMALL = f"The table is too small to tell whether it has groups: that takes {MIN_ROWS} rows."
 _FEW_ROWS = 100

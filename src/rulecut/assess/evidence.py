@@ -12,12 +12,12 @@ from rulecut.assess.halving import trial
 from rulecut.assess.heldout import FIRST_BLOCK, SHAPES, References, explained, fits, halves
 from rulecut.assess.sample import MAX_ROWS, sample
 from rulecut.assess.valleys import Valleys
-from rulecut.compute.seeds import Seed, as_seed, stream
-from rulecut.compute.threads import spread
-from rulecut.errors.limits import whole_number
-from rulecut.space.scoring import cluster_counts
-from rulecut.space.space import Space, as_space
-from rulecut.table.table import TableLike
+from rulecut.cluster.space.scoring import cluster_counts
+from rulecut.cluster.space.space import Space, as_space
+from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.core.compute.threads import spread
+from rulecut.core.limits import whole_number
+from rulecut.data.table import TableLike
 
 MIN_ROWS = 20
 _TRIALS = 5, 21  # The fewer the rows, the more a trial is left to chance, and the less it costs.

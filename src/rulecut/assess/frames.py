@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import RulecutError
+from rulecut.core.errors import RulecutError
 
 PARTITION = {"method": "str", "k": "int64"}
 CLUSTER = {**PARTITION, "cluster": "int64"}

@@ -7,8 +7,8 @@ import numpy as np
 from rulecut.assess.borders import Borders, Mixture
 from rulecut.assess.heldout import FIRST_BLOCK, explained, fits, halves
 from rulecut.assess.valleys import Grain, Valleys, valleys
-from rulecut.compute.seeds import stream
-from rulecut.space.points import Points
+from rulecut.cluster.space.points import Points
+from rulecut.core.compute.seeds import stream
 
 MAX_GROUPS = 32
 

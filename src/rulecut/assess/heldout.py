@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rulecut.assess.ties import FEW_VALUES
-from rulecut.baselines.lloyd import Fit, lloyd, seeded
-from rulecut.space.points import Points
+from rulecut.cluster.baselines.lloyd import Fit, lloyd, seeded
+from rulecut.cluster.space.points import Points
 
 FIRST_BLOCK = 16
 SHAPES = ("gaussian", "uniform")

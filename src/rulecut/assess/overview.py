@@ -11,7 +11,7 @@ import pandas as pd
 from rulecut.assess.frames import CLUSTER, typed_frame
 from rulecut.assess.traits import Baseline, ClusterSums, Sums, Traits, share_text
 from rulecut.assess.words import DESCRIBING
-from rulecut.table.columns import Column, level_key, number_text
+from rulecut.data.columns import Column, level_key, number_text
 from rulecut.tree.questions import Condition
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from rulecut.assess.frames import CLUSTER, PARTITION, partitions_by_method, stacked_frame
 from rulecut.assess.overview import Overview, Trees, overview
 from rulecut.assess.traits import ROLES, Baseline, Partition, Sums, Traits
-from rulecut.compute.threads import spread
-from rulecut.errors import RulecutError
-from rulecut.space.points import Points
-from rulecut.space.space import Space, as_space
-from rulecut.table.table import TableLike, as_table
+from rulecut.cluster.space.points import Points
+from rulecut.cluster.space.space import Space, as_space
+from rulecut.core.compute.threads import spread
+from rulecut.core.errors import RulecutError
+from rulecut.data.table import TableLike, as_table
 
 MAX_TRAITS = 30
 TYPICAL_ROWS = 3

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from rulecut.assess.ties import FEW_VALUES
-from rulecut.space.points import Points
+from rulecut.cluster.space.points import Points
 
 _MAX_LEVELS = 600
 _LEAST_ROWS = 5

@@ -9,12 +9,12 @@ import pandas as pd
 
 from rulecut.assess.frames import stacked_frame
 from rulecut.assess.recurrence import Outline, best_jaccards, counterparts
-from rulecut.compute.seeds import stream
-from rulecut.compute.threads import spread
-from rulecut.errors import collect_notices, notify
-from rulecut.grow.nodes import least_rows
-from rulecut.space.space import Space, embed
-from rulecut.table.table import Table
+from rulecut.cluster.grow.nodes import least_rows
+from rulecut.cluster.space.space import Space, embed
+from rulecut.core.compute.seeds import stream
+from rulecut.core.compute.threads import spread
+from rulecut.core.notices import collect_notices, notify
+from rulecut.data.table import Table
 from rulecut.tree.tree import Tree
 
 Refit: TypeAlias = Callable[[Space, list[int], int, int], Mapping[int, Tree]]

@@ -8,10 +8,10 @@ import numpy as np
 from rulecut.assess.repeats import counted_once
 from rulecut.assess.ties import spread_ties
 from rulecut.assess.valleys import Grain
-from rulecut.compute.seeds import stream
-from rulecut.errors import notify
-from rulecut.space.points import Points
-from rulecut.space.space import Space
+from rulecut.cluster.space.points import Points
+from rulecut.cluster.space.space import Space
+from rulecut.core.compute.seeds import stream
+from rulecut.core.notices import notify
 
 MAX_ROWS = 3_000
 _MAX_CELLS = 100_000

@@ -17,16 +17,16 @@ from rulecut.assess.frames import stacked_frame, typed_frame
 from rulecut.assess.recurrence import threshold
 from rulecut.assess.resamples import MIN_ROWS, Resamples
 from rulecut.assess.sample import drawn
-from rulecut.compute.seeds import Seed, as_seed, stream
-from rulecut.errors import RulecutError
-from rulecut.errors.limits import whole_number
-from rulecut.errors.phrases import choices, listing
-from rulecut.grow.search.refit import refit
-from rulecut.methods import METHODS, with_rules
-from rulecut.space.scoring import cluster_counts
-from rulecut.space.space import Space, as_space, embed
-from rulecut.table.columns import Column, number_text
-from rulecut.table.table import TableLike
+from rulecut.cluster.grow.search.refit import refit
+from rulecut.cluster.methods import METHODS, with_rules
+from rulecut.cluster.space.scoring import cluster_counts
+from rulecut.cluster.space.space import Space, as_space, embed
+from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import whole_number
+from rulecut.core.phrases import choices, listing
+from rulecut.data.columns import Column, number_text
+from rulecut.data.table import TableLike
 from rulecut.tree.questions import moment_text
 from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rulecut.assess.words import DESCRIBING
-from rulecut.compute.seeds import stream
-from rulecut.compute.threads import spread
-from rulecut.errors import RulecutError
-from rulecut.space.points import Points
-from rulecut.space.space import LARGEST
-from rulecut.table.columns import Column, number_text
-from rulecut.table.table import FORMING, Table
+from rulecut.cluster.space.points import Points
+from rulecut.cluster.space.space import LARGEST
+from rulecut.core.compute.seeds import stream
+from rulecut.core.compute.threads import spread
+from rulecut.core.errors import RulecutError
+from rulecut.data.columns import Column, number_text
+from rulecut.data.table import FORMING, Table
 from rulecut.tree.questions import moment_text
 
 ROLES = (*FORMING, *DESCRIBING, "aside")

@@ -13,7 +13,7 @@ import numpy as np
 
 from rulecut.assess.borders import Borders
 from rulecut.assess.ties import usual_step
-from rulecut.space.points import Points
+from rulecut.cluster.space.points import Points
 
 FAINT = 1.0
 """The score at which two clusters count as separate groups, if the table has structure at all."""

@@ -13,8 +13,9 @@ from rulecut.assess.heldout import FIRST_BLOCK
 from rulecut.assess.reading import Finding, finding
 from rulecut.assess.sample import MAX_ROWS, Sample, sample
 from rulecut.assess.words import Kind
-from rulecut.errors import RulecutError, collect_notices
-from rulecut.space.space import Space
+from rulecut.cluster.space.space import Space
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import collect_notices
 
 Key = TypeVar("Key")
 

@@ -10,8 +10,8 @@ from types import ModuleType
 
 from rulecut.cli.arguments import parser
 from rulecut.cli.terminal import note, say
-from rulecut.errors import ERROR_MARK, RulecutError, RulecutNotice
-from rulecut.errors.options import option_form
+from rulecut.core.errors import ERROR_MARK, RulecutError, RulecutNotice
+from rulecut.core.options import option_form
 
 
 def main(argv: Sequence[str] | None = None) -> int:

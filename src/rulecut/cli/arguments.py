@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import rulecut
 from rulecut.cli.edit_flags import add_edit_flags
 from rulecut.cli.reader_flags import add_column_flags, add_file_flags, column_pair, listed
-from rulecut.methods import METHODS, selectable, with_rules
+from rulecut.cluster.methods import METHODS, selectable, with_rules
 from rulecut.tree.sql import DIALECTS
 
 _SEGMENT_EXAMPLES = """examples:

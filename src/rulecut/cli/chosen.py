@@ -4,11 +4,12 @@ import argparse
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulecut import store
-from rulecut.errors import RulecutError, notify
-from rulecut.errors.phrases import choices, counted, listing
-from rulecut.methods import METHODS, lead, selectable, with_rules
-from rulecut.results.layout import Layout
+from rulecut.cluster.methods import METHODS, lead, selectable, with_rules
+from rulecut.core import store
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import notify
+from rulecut.core.phrases import choices, counted, listing
+from rulecut.pipeline.layout import Layout
 from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
 

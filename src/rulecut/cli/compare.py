@@ -6,11 +6,12 @@ import pandas as pd
 
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import table, visible
-from rulecut.errors import RulecutError, notify
-from rulecut.errors.phrases import listing
-from rulecut.export.formats import check_target, write_frame
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import notify
+from rulecut.core.phrases import listing
+from rulecut.data.read import read_labels
 from rulecut.partitions.compare import INDICES, compare, matched_table, transfers
-from rulecut.read import read_labels
+from rulecut.present.export.formats import check_target, write_frame
 
 _MOST_CLASSES_SHOWN = 20
 _MOST_ROWS_SHOWN = 1_000

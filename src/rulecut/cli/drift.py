@@ -2,18 +2,19 @@
 
 import argparse
 
+from rulecut.api import drifting as watching
+from rulecut.assess.drift.shares import share_text
+from rulecut.assess.drift.verdict import Drift
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.sources import in_passes
 from rulecut.cli.terminal import Steps, note, table, visible
-from rulecut.drift.shares import share_text
-from rulecut.drift.verdict import Drift
-from rulecut.errors import collect_notices
-from rulecut.errors.phrases import wrapped
-from rulecut.files.ownership import check_target
-from rulecut.report.page.drift import write_drift_page
-from rulecut.results.layout import Layout
-from rulecut.segments import loading, watching
-from rulecut.segments.run import fitted
+from rulecut.core.files.ownership import check_target
+from rulecut.core.notices import collect_notices
+from rulecut.core.phrases import wrapped
+from rulecut.pipeline import loading
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.run import fitted
+from rulecut.present.page.drift import write_drift_page
 
 DRIFTED = 3
 _MOST_COLUMNS = 10

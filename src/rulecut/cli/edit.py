@@ -4,18 +4,18 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from rulecut.api.segments import with_edits, with_k
 from rulecut.cli.segment import show, write
 from rulecut.cli.terminal import Steps
-from rulecut.editing.replay import BadEdit
-from rulecut.errors import RulecutError, collect_notices
-from rulecut.errors.phrases import counted
-from rulecut.files.ownership import claim
-from rulecut.flow import saved
-from rulecut.flow.config import Config
-from rulecut.results.layout import Layout
-from rulecut.segments import loading
-from rulecut.segments.run import Run, finished, fitted, is_kept
-from rulecut.segments.segments import with_edits, with_k
+from rulecut.cluster.editing.replay import BadEdit
+from rulecut.core.errors import RulecutError
+from rulecut.core.files.ownership import claim
+from rulecut.core.notices import collect_notices
+from rulecut.core.phrases import counted
+from rulecut.pipeline import loading, saved
+from rulecut.pipeline.config import Config
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.run import Run, finished, fitted, is_kept
 
 _EDITED = ("k", "edits", "edited_rules")
 

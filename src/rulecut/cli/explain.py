@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from rulecut.api import saving
+from rulecut.api.making import unexplained
 from rulecut.cli.reader_flags import column_options, file_options
 from rulecut.cli.segment import show, write
 from rulecut.cli.terminal import Steps
-from rulecut.errors import collect_notices
-from rulecut.flow.saved import kept_edits
-from rulecut.read import read_labels
-from rulecut.segments import saving
-from rulecut.segments.making import unexplained
-from rulecut.segments.run import finished
+from rulecut.core.notices import collect_notices
+from rulecut.data.read import read_labels
+from rulecut.pipeline.run import finished
+from rulecut.pipeline.saved import kept_edits
 
 
 def command(args: argparse.Namespace) -> None:

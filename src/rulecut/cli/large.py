@@ -10,28 +10,29 @@ import numpy as np
 import pandas as pd
 from pyarrow import csv
 
-from rulecut import store
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import Steps
-from rulecut.errors import RulecutError, collect_notices, notify
-from rulecut.errors.phrases import counted
-from rulecut.export.delimited import APOSTROPHES, defused
-from rulecut.export.formats import SEPARATORS, write_frame
-from rulecut.files import replacing
-from rulecut.flow.config import Config
-from rulecut.flow.saved import table_name
-from rulecut.results.layout import Layout
-from rulecut.stages.settings import DatasetSettings
-from rulecut.stream.database import is_database
-from rulecut.stream.labels import labelled
-from rulecut.stream.opening import DATABASE_OPTIONS, public, short_name, watched
-from rulecut.stream.reading import Reading
-from rulecut.table.derived import source_columns
+from rulecut.core import store
+from rulecut.core.errors import RulecutError
+from rulecut.core.files import replacing
+from rulecut.core.notices import collect_notices, notify
+from rulecut.core.phrases import counted
+from rulecut.data.derived import source_columns
+from rulecut.pipeline.config import Config
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.saved import table_name
+from rulecut.pipeline.settings import DatasetSettings
+from rulecut.present.export.delimited import APOSTROPHES, defused
+from rulecut.present.export.formats import SEPARATORS, write_frame
+from rulecut.sources.database import is_database
+from rulecut.sources.labels import labelled
+from rulecut.sources.opening import DATABASE_OPTIONS, public, short_name, watched
+from rulecut.sources.reading import Reading
 from rulecut.tree.tree import Tree
 
 if TYPE_CHECKING:  # predict needs none of the compiled code that these load.
-    from rulecut.drift.verdict import Drift
-    from rulecut.segments.run import Run
+    from rulecut.assess.drift.verdict import Drift
+    from rulecut.pipeline.run import Run
 
 _SHEET_ROWS = 1_048_575
 
@@ -45,7 +46,7 @@ def hide_password(args: argparse.Namespace) -> str:
 
 def segment(args: argparse.Namespace, config: Config, steps: Steps, typed: str | None) -> "Run":
     """Without a table, the folder's last run is repeated, on the same table or query."""
-    from rulecut.segments.large import segmented
+    from rulecut.pipeline.sampled import segmented
 
     own = DatasetSettings(config, config["datasets"][0])
     earlier, stored = {}, Layout(args.out).dataset(own.name, "table")
@@ -59,7 +60,7 @@ def segment(args: argparse.Namespace, config: Config, steps: Steps, typed: str |
 
 
 def drift(args: argparse.Namespace, run: "Run", steps: Steps) -> "Drift":
-    from rulecut.segments import watching
+    from rulecut.api import drifting as watching
 
     options = file_options(args) | database_options(args) | ({"id": args.id} if args.id else {})
     return watching.drift(run, args.table, options, steps)
@@ -101,7 +102,7 @@ def predict_to_file(
 
 def predict_in_database(args: argparse.Namespace, tree: Tree) -> np.ndarray:
     """The rows that each cluster got."""
-    from rulecut.stream.database.into import predict_into
+    from rulecut.sources.database.into import predict_into
 
     if not is_database(args.table):
         raise RulecutError("--into needs a database's URL. For files, give --out.")

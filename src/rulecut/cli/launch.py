@@ -14,10 +14,10 @@ from typing import TextIO
 
 from rulecut.cli.progress import Progress
 from rulecut.cli.terminal import say
-from rulecut.compute.threads import thread_count
-from rulecut.errors import RulecutError
-from rulecut.flow.home import CACHE_VARIABLE, HANDOVER_VARIABLE, LOCK_VARIABLE, workflow_root
-from rulecut.results.layout import Layout
+from rulecut.core.compute.threads import thread_count
+from rulecut.core.errors import RulecutError
+from rulecut.pipeline.home import CACHE_VARIABLE, HANDOVER_VARIABLE, LOCK_VARIABLE, workflow_root
+from rulecut.pipeline.layout import Layout
 
 LOG = Layout("").top("logs") / "snakemake.log"
 _PLUGINS = {"slurm": ("slurm", "slurm"), "generic": ("cluster_generic", "cluster")}

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulecut.assess.drift.shares import warn_of_gross_shift
 from rulecut.cli.chosen import chosen_tree
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.sources import in_passes
 from rulecut.cli.terminal import say
-from rulecut.drift.shares import warn_of_gross_shift
-from rulecut.errors import RulecutError, collect_notices, notify
-from rulecut.errors.phrases import counted, listing
-from rulecut.export.formats import check_target, write_frame
-from rulecut.read import read_new_rows
-from rulecut.table.derived import source_columns
-from rulecut.table.storage import id_name
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import collect_notices, notify
+from rulecut.core.phrases import counted, listing
+from rulecut.data.derived import source_columns
+from rulecut.data.read import read_new_rows
+from rulecut.data.storage import id_name
+from rulecut.present.export.formats import check_target, write_frame
 from rulecut.tree.tree import Tree
 
 
@@ -80,7 +81,7 @@ def _in_batches(
     args: argparse.Namespace, output: _Output, source: dict[str, Any], id_column: str | None
 ) -> None:
     from rulecut.cli.large import predict_to_file
-    from rulecut.stream.opening import is_text
+    from rulecut.sources.opening import is_text
 
     def check_id(name: str, found: bool) -> None:
         _check_id(args, name, id_column, found)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rulecut.cli.terminal import note, say, visible
-from rulecut.errors import ERROR_MARK, RulecutError
+from rulecut.core.errors import ERROR_MARK, RulecutError
 
 Event = dict[str, Any]
 

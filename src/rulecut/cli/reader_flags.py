@@ -7,9 +7,9 @@ from dataclasses import Field
 from functools import partial
 from typing import Any
 
-from rulecut.errors import RulecutError
-from rulecut.errors.options import flag_name
-from rulecut.table.options import COLUMN_OPTIONS, FILE_OPTIONS, Shape
+from rulecut.core.errors import RulecutError
+from rulecut.core.options import flag_name
+from rulecut.data.options import COLUMN_OPTIONS, FILE_OPTIONS, Shape
 
 
 def add_file_flags(command: argparse.ArgumentParser) -> None:

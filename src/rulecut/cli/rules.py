@@ -5,7 +5,7 @@ import json
 
 from rulecut.cli.chosen import Chosen, chosen_tree
 from rulecut.cli.terminal import say
-from rulecut.errors import notify
+from rulecut.core.notices import notify
 from rulecut.tree.sql import rule_sql
 from rulecut.tree.sql.caveats import caveats
 

@@ -9,15 +9,15 @@ from rulecut.cli import summary
 from rulecut.cli.launch import LOG, launch, snakemake_arguments
 from rulecut.cli.settings import settings
 from rulecut.cli.terminal import say
-from rulecut.errors import collect_notices
-from rulecut.files.ownership import check_folder, claim
-from rulecut.flow.home import workflow_root
-from rulecut.flow.paths import Paths
-from rulecut.flow.plan import Plan, canonical
-from rulecut.flow.saved import save
-from rulecut.flow.tables import handed_over
-from rulecut.results.layout import Layout
-from rulecut.stages.settings import read_options
+from rulecut.core.files.ownership import check_folder, claim
+from rulecut.core.notices import collect_notices
+from rulecut.pipeline.home import workflow_root
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.saved import save
+from rulecut.pipeline.settings import read_options
+from rulecut.workflow.paths import Paths
+from rulecut.workflow.plan import Plan, canonical
+from rulecut.workflow.tables import handed_over
 
 
 def command(args: argparse.Namespace) -> None:
@@ -62,8 +62,8 @@ def _reading(record: dict, name: str) -> list:
 
 def _check_table(plan: Plan, name: str, typed: str) -> list[str]:
     """Read a table as its job would, and leave the result in ``typed`` for that job."""
-    from rulecut.flow.reading import checked_table
-    from rulecut.results.kinds import save as save_kind
+    from rulecut.pipeline.kinds import save as save_kind
+    from rulecut.workflow.reading import checked_table
 
     job = canonical(plan.table(name))
     say(f"Reading {plan.place(name)}")

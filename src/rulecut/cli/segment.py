@@ -4,17 +4,19 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
+from rulecut.api import saving
+from rulecut.api.starting import started
 from rulecut.cli.settings import settings
 from rulecut.cli.sources import in_passes
 from rulecut.cli.terminal import Steps, visible
-from rulecut.errors import RulecutError, collect_notices
-from rulecut.files import StrPath
-from rulecut.flow.config import Config
-from rulecut.methods import lead, selectable, yardsticks
-from rulecut.results.layout import Layout
-from rulecut.segments import findings, saving
-from rulecut.segments.run import Run, finished
-from rulecut.segments.starting import started
+from rulecut.cluster.methods import lead, selectable, yardsticks
+from rulecut.core.errors import RulecutError
+from rulecut.core.files import StrPath
+from rulecut.core.notices import collect_notices
+from rulecut.pipeline.config import Config
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.run import Run, finished
+from rulecut.present import summary as findings
 
 
 def command(args: argparse.Namespace) -> None:

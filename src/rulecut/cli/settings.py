@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 
 from rulecut.cli.reader_flags import column_options, file_options, listed
-from rulecut.errors import RulecutError
-from rulecut.files.ownership import check_folder
-from rulecut.flow.config import Config, load_yaml, merged, resolve
-from rulecut.flow.home import workflow_root
-from rulecut.flow.saved import absolute, kept_edits, load, table_name, unfitting_edits
-from rulecut.results.layout import Layout
-from rulecut.stages.settings import OWN_OPTIONS, PREPARED_DEFAULTS
+from rulecut.core.errors import RulecutError
+from rulecut.core.files.ownership import check_folder
+from rulecut.pipeline.config import Config, load_yaml, merged, resolve
+from rulecut.pipeline.home import workflow_root
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.saved import absolute, kept_edits, load, table_name, unfitting_edits
+from rulecut.pipeline.settings import OWN_OPTIONS, PREPARED_DEFAULTS
 
 
 def settings(args: argparse.Namespace) -> Config:

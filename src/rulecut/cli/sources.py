@@ -2,8 +2,8 @@
 
 import argparse
 
-from rulecut.errors import RulecutError
-from rulecut.stream import is_large
+from rulecut.core.errors import RulecutError
+from rulecut.sources import is_large
 
 _DATABASE_FLAGS = {"db_table": "--table", "db_query": "--query", "into": "--into"}
 

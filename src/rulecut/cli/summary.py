@@ -5,13 +5,13 @@ from pathlib import Path
 import pandas as pd
 
 from rulecut.cli.terminal import table, visible
-from rulecut.errors.phrases import counted, wrapped
-from rulecut.flow.config import Config
-from rulecut.methods import METHODS
-from rulecut.read import column_report
-from rulecut.results.folder import DatasetFolder
-from rulecut.results.layout import Layout
-from rulecut.table.columns import declared_columns
+from rulecut.cluster.methods import METHODS
+from rulecut.core.phrases import counted, wrapped
+from rulecut.data.columns import declared_columns
+from rulecut.data.read import column_report
+from rulecut.pipeline.config import Config
+from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.result import Result
 
 _MOST_COLUMNS = 60
 
@@ -31,7 +31,7 @@ def show_columns(name: str, frame: pd.DataFrame, notices: list[str]) -> None:
 
 def show(out: Path, config: Config, told: set[str]) -> None:
     for name in config["datasets"]:
-        folder = DatasetFolder(out, name, config["methods"])
+        folder = Result(out, name, config["methods"])
         _show_preparation(folder)
         _show_scores(folder)
         print(f"\n{visible(folder.choice['summary'])}")
@@ -45,7 +45,7 @@ def show(out: Path, config: Config, told: set[str]) -> None:
 
 def show_headline(out: Path, datasets: list[str], methods: list[str]) -> None:
     """One line for each data set, at the K that its report shows first."""
-    folders = [DatasetFolder(out, name, methods) for name in datasets]
+    folders = [Result(out, name, methods) for name in datasets]
     shown = [method for method in METHODS if any(method in each.methods for each in folders)]
     rows = []
     for folder in folders:
@@ -57,7 +57,7 @@ def show_headline(out: Path, datasets: list[str], methods: list[str]) -> None:
     print(f"\nReport: {visible(Layout(out).top('report'))}")
 
 
-def _cells(folder: DatasetFolder) -> pd.DataFrame:
+def _cells(folder: Result) -> pd.DataFrame:
     """The scores as text, by K and method."""
     scores = folder.scores
     cells = scores["explained_inertia"].map("{:.1f}".format)
@@ -66,14 +66,14 @@ def _cells(folder: DatasetFolder) -> pd.DataFrame:
     return wide[folder.methods].fillna("")
 
 
-def _show_preparation(folder: DatasetFolder) -> None:
+def _show_preparation(folder: Result) -> None:
     if decisions := folder.records("preparation"):
         print(f"\n{folder.name}: how the columns were prepared")
         for each in decisions:
             print(visible(wrapped("{action} {reason} {override}".format(**each), "- ")))
 
 
-def _show_scores(folder: DatasetFolder) -> None:
+def _show_scores(folder: Result) -> None:
     print(f"\n{folder.name}: explained inertia in percent")
     header = ["K", *(METHODS[method].title for method in folder.methods)]
     print(table(header, _cells(folder).itertuples(), right=True))

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from rulecut.errors import RulecutError
-from rulecut.errors.limits import whole_number
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import whole_number
 
 MAX_ELEMENTS = 999_999_999
 MAX_CLASSES = 1_000_000

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulecut.compute.compiler import kernel
-from rulecut.compute.threads import spread
-from rulecut.errors import RulecutError
+from rulecut.core.compute.compiler import kernel
+from rulecut.core.compute.threads import spread
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.contingency import Contingency, Labels, contingency, encode, paired, vector
 from rulecut.partitions.indices import INDICES, margins, pair_indices
 

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rulecut.compute.compiler import kernel
-from rulecut.compute.threads import spread
-from rulecut.errors import RulecutError
+from rulecut.core.compute.compiler import kernel
+from rulecut.core.compute.threads import spread
+from rulecut.core.errors import RulecutError
 from rulecut.partitions.matching import match
 
 Labels: TypeAlias = (

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rulecut.compute.seeds import Seed, fixed_seed
-from rulecut.errors import RulecutError, notify
-from rulecut.errors.limits import whole_number
+from rulecut.core.compute.seeds import Seed, fixed_seed
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import whole_number
+from rulecut.core.notices import notify
 from rulecut.partitions.arguments import class_sizes
 from rulecut.partitions.exact import MAX_TABLES, is_enumerable, transfer_distribution
 from rulecut.partitions.uniform import BLOCK_SIZE, FIRST_DRAWS, affordable_draws, draw_transfers

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import RulecutError
-from rulecut.errors.limits import whole_number
-from rulecut.errors.phrases import listing
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import whole_number
+from rulecut.core.phrases import listing
 from rulecut.partitions.arguments import class_sizes
 from rulecut.partitions.indices import INDICES, margins, pair_indices
 from rulecut.partitions.matching import matched_totals

@@ -5,7 +5,7 @@ Many small tables are matched in one call, as the blocks of one block-diagonal t
 
 import numpy as np
 
-from rulecut.compute.compiler import kernel
+from rulecut.core.compute.compiler import kernel
 
 _FAR = 1 << 62
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rulecut.compute.compiler import kernel
-from rulecut.compute.seeds import Seed, as_seed, stream
-from rulecut.errors import RulecutError
-from rulecut.errors.limits import whole_number
+from rulecut.core.compute.compiler import kernel
+from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import whole_number
 from rulecut.partitions.arguments import MAX_LABELS, MAX_WORK, class_sizes
 from rulecut.partitions.compare import compare_all
 from rulecut.partitions.contingency import Contingency, Labels, encode, vector

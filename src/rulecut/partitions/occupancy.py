@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numba.extending import register_jitable
 
-from rulecut.compute.compiler import kernel
+from rulecut.core.compute.compiler import kernel
 
 # Urns hold about log n ≤ 21 elements on average. None comes near this, in any number of draws.
 LEVELS = 2_048

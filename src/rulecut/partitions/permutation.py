@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulecut.compute.seeds import Seed, as_seed, stream
-from rulecut.compute.threads import spread
-from rulecut.errors.limits import whole_number
+from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.core.compute.threads import spread
+from rulecut.core.limits import whole_number
 from rulecut.partitions.arguments import MAX_WORK
 from rulecut.partitions.contingency import Contingency, Labels, contingency
 from rulecut.partitions.matching import matched_totals

@@ -10,10 +10,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from rulecut.compute.seeds import Seed, as_seed, stream
-from rulecut.compute.threads import spread
-from rulecut.errors import RulecutError
-from rulecut.errors.limits import whole_number
+from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.core.compute.threads import spread
+from rulecut.core.errors import RulecutError
+from rulecut.core.limits import whole_number
 from rulecut.partitions.arguments import MAX_ELEMENTS, MAX_LABELS, MAX_WORK, class_sizes
 from rulecut.partitions.matching import matched_counts
 from rulecut.partitions.occupancy import LEVELS, draw_top_cells

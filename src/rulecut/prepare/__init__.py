@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from rulecut.errors import RulecutError
-from rulecut.errors.options import option
+from rulecut.core.errors import RulecutError
+from rulecut.core.options import option
+from rulecut.data.names import find_names
 from rulecut.prepare import (
     amounts,
     bystanders,
@@ -23,7 +24,6 @@ from rulecut.prepare import (
 from rulecut.prepare.plan import Plan
 from rulecut.prepare.preparation import Decision, Preparation
 from rulecut.prepare.relations import Relations
-from rulecut.table.names import find_names
 
 __all__ = ["Decision", "Preparation", "prepare"]
 

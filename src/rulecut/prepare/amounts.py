@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulecut.errors.phrases import counted
+from rulecut.core.phrases import counted
+from rulecut.data.columns import Column, quantity_text
+from rulecut.data.copies import Transform
 from rulecut.prepare.plan import Plan, named, verb
-from rulecut.table.columns import Column, quantity_text
-from rulecut.table.copies import Transform
 from rulecut.tree.questions import moment_text
 
 _FEWEST_ROWS = 10

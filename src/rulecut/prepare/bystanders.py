@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from rulecut.data.columns import Column
+from rulecut.data.derived import source_columns
+from rulecut.data.read.ids import name_words
 from rulecut.prepare.amounts import is_lumpy
 from rulecut.prepare.plan import Plan, named, verb
 from rulecut.prepare.rare import RARE
 from rulecut.prepare.relations import Relations
-from rulecut.read.ids import name_words
-from rulecut.table.columns import Column
-from rulecut.table.derived import source_columns
 
 _FEWEST_ROWS = 100
 _FEWEST_IN_LEVEL = 10

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from rulecut.errors.phrases import counted
+from rulecut.core.phrases import counted
+from rulecut.data.columns import Column, Derivation, declared_columns, level_key
+from rulecut.data.copies import Transform
+from rulecut.data.series import plain
 from rulecut.prepare.plan import Plan
 from rulecut.prepare.rare import RARE
 from rulecut.prepare.wording import is_no_answer
-from rulecut.table.columns import Column, Derivation, declared_columns, level_key
-from rulecut.table.copies import Transform
-from rulecut.table.series import plain
 
 _MOST_CHOICES = 50
 

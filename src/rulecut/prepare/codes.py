@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulecut.data.columns import Column, number_text
+from rulecut.data.suspects import missing_codes
 from rulecut.prepare.plan import Plan, given, named, verb
 from rulecut.prepare.scales import on_scale
-from rulecut.table.columns import Column, number_text
-from rulecut.table.suspects import missing_codes
 
 
 def read_codes(plan: Plan) -> None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulecut.data.columns import Column, Derivation
 from rulecut.prepare.plan import Plan, named
-from rulecut.table.columns import Column, Derivation
 
 _FEWEST_ROWS = 30
 _LEAST_CORRELATION = 0.2

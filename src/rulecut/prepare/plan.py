@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rulecut.compute.seeds import stream
-from rulecut.errors.options import option
-from rulecut.errors.phrases import joined, listing
+from rulecut.core.compute.seeds import stream
+from rulecut.core.options import option
+from rulecut.core.phrases import joined, listing
+from rulecut.data.columns import Column
+from rulecut.data.copies import Transform
+from rulecut.data.derived import column_values, source_columns
+from rulecut.data.table import FORMING, described, row_weights, weight_column, with_text_names
 from rulecut.prepare.preparation import Decision, Preparation, free_name
-from rulecut.table.columns import Column
-from rulecut.table.copies import Transform
-from rulecut.table.derived import column_values, source_columns
-from rulecut.table.table import FORMING, described, row_weights, weight_column, with_text_names
 
 SAMPLE_ROWS = 20_000
 _SAMPLE_CELLS = 2_000_000

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import RulecutError
-from rulecut.errors.phrases import listing
-from rulecut.space.space import Space, usable_space
-from rulecut.table.columns import ATTRS_KEY, Column, declared_columns
-from rulecut.table.copies import Transform
-from rulecut.table.derived import column_values, source_columns
-from rulecut.table.table import FORMING, Table, assembled, weight_column, with_text_names
+from rulecut.cluster.space.space import Space, usable_space
+from rulecut.core.errors import RulecutError
+from rulecut.core.phrases import listing
+from rulecut.data.columns import ATTRS_KEY, Column, declared_columns
+from rulecut.data.copies import Transform
+from rulecut.data.derived import column_values, source_columns
+from rulecut.data.table import FORMING, Table, assembled, weight_column, with_text_names
 
 
 @dataclass(frozen=True)

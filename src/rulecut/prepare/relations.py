@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from rulecut.data.columns import Column
 from rulecut.prepare.plan import Plan
-from rulecut.table.columns import Column
 
 _MOST_VALUES = 20
 _BINS = 5

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulecut.data.columns import Column
+from rulecut.data.copies import Transform
 from rulecut.prepare.plan import Plan, named, verb
 from rulecut.prepare.relations import Relations
-from rulecut.table.columns import Column
-from rulecut.table.copies import Transform
 
 _FEWEST_ROWS = 10
 _SAME_LEVEL = 0.98

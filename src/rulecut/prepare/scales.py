@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulecut.data.columns import Column, Level, level_key
+from rulecut.data.copies import Transform
 from rulecut.prepare.plan import Plan, given, named, verb
 from rulecut.prepare.wording import is_no_answer, scale_order
-from rulecut.table.columns import Column, Level, level_key
-from rulecut.table.copies import Transform
 
 _MOST_POINTS = 25
 _WHOLE_SCALE = 5

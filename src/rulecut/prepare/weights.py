@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 
-from rulecut.errors import RulecutError
-from rulecut.errors.options import option
+from rulecut.core.errors import RulecutError
+from rulecut.core.options import option
+from rulecut.data.columns import number_text
+from rulecut.data.names import by_column, find_names
 from rulecut.prepare.plan import Plan, named, verb
-from rulecut.table.columns import number_text
-from rulecut.table.names import by_column, find_names
 
 _KEYWORD = "column_weights"
 _LEAST, _MOST = 1e-6, 1e6

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from rulecut import store
-from rulecut.files import StrPath
+from rulecut.core import store
+from rulecut.core.files import StrPath
 from rulecut.tree.splits import Splits
 
 _SCHEMA = pa.schema(

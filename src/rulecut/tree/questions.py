@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from rulecut.table.columns import Column
+from rulecut.data.columns import Column
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Condition:
         )
 
     def holds(self, values: np.ndarray) -> np.ndarray:
-        """For values in the form that `rulecut.table.series.encode` gives."""
+        """For values in the form that `rulecut.data.series.encode` gives."""
         if self.column.is_categorical:
             known = [code in self.codes for code in range(len(self.column.levels))]
             return np.array([*known, self.missing, self.unseen])[values]

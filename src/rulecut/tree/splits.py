@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rulecut.table.columns import Column
+from rulecut.data.columns import Column
 from rulecut.tree.questions import Condition, Question
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from rulecut import store
-from rulecut.errors import RulecutError
-from rulecut.files import StrPath
-from rulecut.table.columns import Column
+from rulecut.core import store
+from rulecut.core.errors import RulecutError
+from rulecut.core.files import StrPath
+from rulecut.data.columns import Column
 from rulecut.tree.format import checksum
 from rulecut.tree.format import save_trees as save_trees
 from rulecut.tree.questions import Question

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from rulecut.table.columns import Column, Derivation, quantity_text
+from rulecut.data.columns import Column, Derivation, quantity_text
 from rulecut.tree.clauses import without_new_gaps
 from rulecut.tree.questions import Condition, moment_text
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rulecut.errors import RulecutError, notify
-from rulecut.errors.phrases import counted, listing
-from rulecut.files import StrPath
-from rulecut.table.columns import Column
-from rulecut.table.derived import column_values, source_columns
-from rulecut.table.series import match_columns, plain
-from rulecut.table.table import Table, TableLike, as_matrix, framed
+from rulecut.core.errors import RulecutError
+from rulecut.core.files import StrPath
+from rulecut.core.notices import notify
+from rulecut.core.phrases import counted, listing
+from rulecut.data.columns import Column
+from rulecut.data.derived import column_values, source_columns
+from rulecut.data.series import match_columns, plain
+from rulecut.data.table import Table, TableLike, as_matrix, framed
 from rulecut.tree.clauses import conjunction, simplified
 from rulecut.tree.format import save_trees
 from rulecut.tree.questions import Condition

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from rulecut.errors.options import option
-from rulecut.errors.phrases import listing
-from rulecut.table.columns import Column
-from rulecut.table.derived import source_columns
+from rulecut.core.options import option
+from rulecut.core.phrases import listing
+from rulecut.data.columns import Column
+from rulecut.data.derived import source_columns
 from rulecut.tree.sql import DIALECT_TITLES
 from rulecut.tree.sql.names import stored_name
 

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from rulecut.errors import RulecutError
-from rulecut.table.columns import Column
-from rulecut.table.derived import source_columns
+from rulecut.core.errors import RulecutError
+from rulecut.data.columns import Column
+from rulecut.data.derived import source_columns
 from rulecut.tree.questions import Condition
 from rulecut.tree.sql import Conjunctions
 from rulecut.tree.sql.engines import Engine, engine_of

@@ -12,8 +12,8 @@ from typing import ClassVar
 import numpy as np
 from sqlglot import Dialect, exp
 
-from rulecut.errors import RulecutError
-from rulecut.errors.phrases import choices
+from rulecut.core.errors import RulecutError
+from rulecut.core.phrases import choices
 from rulecut.tree.questions import moment_text
 from rulecut.tree.sql import DIALECT_TITLES
 from rulecut.tree.sql.nodes import Node, Type, binary, call, case, cast, either, number, string

@@ -2,7 +2,7 @@
 
 import re
 
-from rulecut.table.columns import Column
+from rulecut.data.columns import Column
 
 FOLDS = {
     "postgres": lambda name: re.sub("[A-Z]+", lambda capitals: capitals[0].lower(), name),

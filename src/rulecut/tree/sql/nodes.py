@@ -5,7 +5,7 @@ from functools import reduce
 
 from sqlglot import exp
 
-from rulecut.table.columns import number_text
+from rulecut.data.columns import number_text
 
 Node = exp.Expr
 Type = exp.DataType.Type

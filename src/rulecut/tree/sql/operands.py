@@ -8,9 +8,9 @@ from decimal import Decimal
 import numpy as np
 from sqlglot import exp
 
-from rulecut.errors import RulecutError
-from rulecut.table.columns import Column, Derivation, Level
-from rulecut.table.series import marked_values
+from rulecut.core.errors import RulecutError
+from rulecut.data.columns import Column, Derivation, Level
+from rulecut.data.series import marked_values
 from rulecut.tree.questions import moment_text
 from rulecut.tree.sql.engines import Engine
 from rulecut.tree.sql.nodes import (
@@ -242,7 +242,7 @@ def operand(
 
 
 def _mean(items: list[Operand], mirrors: Iterable[float | None]) -> Node:
-    """Summed in the order of `rulecut.table.derived`, so that the rounding is the same."""
+    """Summed in the order of `rulecut.data.derived`, so that the rounding is the same."""
     terms, counts = [], []
     for item, mirror in zip(items, mirrors, strict=True):
         engine, column, value = item.engine, item.column, item.value

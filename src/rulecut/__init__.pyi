@@ -1,0 +1,36 @@
+from .api.estimators import DivClus as DivClus
+from .api.estimators import RuleSearch as RuleSearch
+from .api.making import explain as explain
+from .api.making import load_segments as load_segments
+from .api.making import segment as segment
+from .api.segments import Segments as Segments
+from .assess.agreement import agreement as agreement
+from .assess.choice import choose_k as choose_k
+from .assess.drift.verdict import Drift as Drift
+from .assess.profiles import profiles as profiles
+from .assess.stability import stability as stability
+from .cluster.baselines.methods import kmeans as kmeans
+from .cluster.baselines.methods import ward as ward
+from .cluster.space.scoring import ceiling as ceiling
+from .cluster.space.scoring import explained_inertia as explained_inertia
+from .core.errors import RulecutError as RulecutError
+from .core.errors import RulecutNotice as RulecutNotice
+from .data.read import read_table as read_table
+from .data.read import type_columns as type_columns
+from .partitions.compare import compare as compare
+from .partitions.compare import compare_all as compare_all
+from .partitions.compare import matched_table as matched_table
+from .partitions.compare import transfers as transfers
+from .partitions.critical import critical_value as critical_value
+from .partitions.exact import index_extremes as index_extremes
+from .partitions.exact import transfer_distribution as transfer_distribution
+from .partitions.neighbours import neighbour_study as neighbour_study
+from .partitions.neighbours import sample_neighbours as sample_neighbours
+from .partitions.permutation import permutation_test as permutation_test
+from .partitions.uniform import sample_partitions as sample_partitions
+from .pipeline.home import workflow_root as workflow_root
+from .present.plots.tree import plot_tree as plot_tree
+from .tree.storage import load_tree as load_tree
+from .tree.tree import Tree as Tree
+
+__version__: str

@@ -1,0 +1,20 @@
+"""One of the segmentations that `segment` offers."""
+
+from dataclasses import dataclass, field
+
+from rulecut.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Candidate:
+    title: str
+    basis: tuple[str, ...]
+    """The prepared columns that count when rows are compared, for `Preparation.on`."""
+    tree: Tree
+    """Measured on all the rows, in the space of the basis."""
+    stability: float
+    """The mean over its segments, from 0 to 1, or NaN."""
+    worth: float
+    """What the candidates are ranked by."""
+    spread: dict[str, float] = field(default_factory=dict)
+    """For each describing column, the share of its differences that lies between the segments."""

@@ -1,0 +1,1 @@
+"""Every way to get clusters: the space, fitting, editing and explaining."""

@@ -1,0 +1,129 @@
+"""Weighted points of a space, and the inertia of their partitions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from rulecut.cluster.space import kernels
+
+
+@dataclass(frozen=True)
+class Points:
+    """Each point is its row of ``z``, followed by ones at the positions ``levels`` names.
+
+    ``metric`` weighs the squared difference of each coordinate. Means, of clusters or of the
+    whole, are dense vectors in the same coordinates.
+    """
+
+    z: np.ndarray
+    levels: np.ndarray
+    metric: np.ndarray
+    weights: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Points":
+        weights = self.weights[rows] if weights is None else weights
+        return replace(self, z=self.z[rows], levels=self.levels[rows], weights=weights)
+
+    def means(self, labels: np.ndarray, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """The weight and the mean of each cluster. An empty cluster has the mean 0."""
+        labels = _for_kernels(labels)
+        mass = np.bincount(labels, self.weights, k)
+        sums = np.zeros((len(mass), len(self.metric)))
+        kernels.cluster_sums(self.z, self.levels, self.weights, labels, sums)
+        return mass, sums / np.where(mass > 0, mass, 1)[:, None]
+
+    def distances(self, labels: np.ndarray, means: np.ndarray) -> np.ndarray:
+        """The squared distance from each point to the mean that its label names."""
+        p, out = self.z.shape[1], np.empty(len(self))
+        norms = np.sum(means[:, p:] ** 2 * self.metric[p:], axis=1)
+        labels = _for_kernels(labels)
+        kernels.own_distances(self.z, self.levels, self.metric, labels, means, norms, out)
+        return np.maximum(out, 0, out=out)
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return self.means(np.zeros(len(self), np.int32))[1][0]
+
+    def spreads(self) -> np.ndarray:
+        """Each point's share of the inertia, as a weighted squared distance to the mean."""
+        return self.weights * self.distances(np.zeros(len(self), np.int32), self.mean[None])
+
+    @cached_property
+    def inertia(self) -> float:
+        return float(self.spreads().sum())
+
+    def explained(self, labels: np.ndarray) -> float:
+        """E(P), in percent."""
+        mass, means = self.means(labels)
+        between = np.sum(mass[:, None] * (means - self.mean) ** 2 * self.metric)
+        return float(min(100.0, 100 * between / self.inertia))
+
+    def dense(self, origin: np.ndarray | None = None) -> np.ndarray:
+        """Euclidean coordinates from ``origin``, or else from the mean. Meant for few points."""
+        matrix = np.zeros((len(self), len(self.metric)))
+        matrix[:, : self.z.shape[1]] = self.z
+        np.put_along_axis(matrix, self.levels.astype(np.intp) + self.z.shape[1], 1.0, axis=1)
+        return self.euclidean(matrix - (self.mean if origin is None else origin))
+
+    def euclidean(self, vectors: np.ndarray) -> np.ndarray:
+        counted = self.metric > 0
+        return np.ascontiguousarray(vectors[:, counted] * np.sqrt(self.metric[counted]))
+
+    def distinct(self) -> tuple["Points", np.ndarray]:
+        """The distinct points with their copies' weights summed, and each row's point."""
+        firsts, copy_of = distinct_rows(self.z, self.levels)
+        if len(firsts) == len(self):
+            return self, copy_of
+        return self.take(firsts, np.bincount(copy_of, self.weights)), copy_of
+
+    def sampling_odds(self) -> np.ndarray:
+        """Half by weight and half by inertia, so that a small, far group is not missed."""
+        return (self.weights / self.weights.sum() + self.spreads() / self.inertia) / 2
+
+    def sample(self, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """About ``size`` rows, with weights that stand for all."""
+        if len(self) <= size:
+            return np.arange(len(self)), self.weights
+        chance = np.minimum(1, self.sampling_odds() * size)
+        rows = np.flatnonzero(rng.random(len(self)) < chance)
+        return rows, self.weights[rows] / chance[rows]
+
+    def principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each axis's percentage of the inertia, largest first, and the axes as columns."""
+        p, width = self.z.shape[1], len(self.metric)
+        with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+            if len(self) < width:
+                scaled = self.dense() * np.sqrt(self.weights)[:, None]
+                _, singular, axes = np.linalg.svd(scaled, full_matrices=False)
+                return 100 * singular**2 / self.inertia, axes.T
+            moments = np.zeros((width, width))
+            for start in range(0, len(self), 2**16):
+                z = self.z[start : start + 2**16]
+                moments[:p, :p] += z.T @ (z * self.weights[start : start + 2**16, None])
+            for column in self.levels.T:
+                labels = column.astype(np.int32)
+                kernels.cluster_sums(self.z, self.levels, self.weights, labels, moments[p:])
+            moments[:p, p:] = moments[p:, :p].T
+            moments -= self.weights.sum() * np.outer(self.mean, self.mean)
+            values, axes = np.linalg.eigh(self.euclidean(self.euclidean(moments).T))
+        return 100 * np.maximum(values[::-1], 0) / self.inertia, axes[:, ::-1]
+
+
+def _for_kernels(labels: np.ndarray) -> np.ndarray:
+    """Any other layout, read-only included, would compile a kernel again."""
+    return np.require(labels, np.int32, ["C", "W"])
+
+
+def distinct_rows(numbers: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each set of equal rows, and for each row the number of its set."""
+    n = len(numbers)
+    first = np.empty(n, np.int64)
+    slots = np.full(2 << n.bit_length(), -1, np.int32)
+    kernels.first_copies(numbers.view(np.uint64), codes, slots, first)
+    is_first = first == np.arange(n)
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first]

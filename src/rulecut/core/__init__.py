@@ -1,0 +1,1 @@
+"""What every package needs: errors, notices, files, threads and the plumbing of kernels."""

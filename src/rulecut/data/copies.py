@@ -1,0 +1,66 @@
+"""Copies of columns that only the embedding sees: logged, capped, scored or with levels merged.
+
+The user's column stays in the table for questions, so rules keep its values and units.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rulecut.data.columns import Column
+
+_COPY_OF = "copy_of"
+
+
+@dataclass(frozen=True)
+class Transform:
+    """How a column's copy follows from its values."""
+
+    low: float | None = None
+    high: float | None = None
+    """Numbers beyond ``low`` and ``high`` count as those."""
+    offset: float | None = None
+    """If 0, x counts as log x; if more, as sign(x) · log(1 + |x| / offset)."""
+    scores: tuple[float | None, ...] = ()
+    """The number for each level and then for missing, where None is a missing number."""
+    merged: tuple[int, ...] = ()
+    """The code that each level, and then missing, counts as."""
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        if self.scores:
+            return np.array([*self.scores, None], np.float64)[values]
+        if self.merged:
+            return np.array([*self.merged, self.merged[-1]], np.int16)[values]
+        if self.low is not None or self.high is not None:
+            values = np.clip(values, self.low, self.high)
+        if self.offset is None:
+            return values
+        if self.offset == 0:
+            return np.log(values)
+        return np.copysign(np.log1p(np.abs(values) / self.offset), values)
+
+    def copy_of(self, column: Column, name: str) -> Column:
+        return Column(
+            name,
+            "nominal" if self.merged else "numeric",
+            "inertia_only",
+            levels=column.levels if self.merged else (),
+            has_missing=column.has_missing,
+            notation={_COPY_OF: column.name, "passive": column.notation.get("passive", [])},
+            weight=column.weight,
+        )
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Transform":
+        scores, merged = tuple(data["scores"]), tuple(data["merged"])
+        return cls(data["low"], data["high"], data["offset"], scores, merged)
+
+
+def is_copy(column: Column) -> bool:
+    return _COPY_OF in column.notation
+
+
+def shown_name(column: Column) -> str:
+    """The name by which a person knows the column, or the one that it is a copy of."""
+    return str(column.notation.get(_COPY_OF, column.name))

@@ -1,0 +1,317 @@
+"""Turning a column into numbers or dates, or saying which cell prevents it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulecut.core.errors import RulecutError
+from rulecut.core.options import option
+from rulecut.core.phrases import counted
+from rulecut.data.columns import Level
+from rulecut.data.read.grid.cells import Cells
+from rulecut.data.read.kinds.conventions import Conventions
+from rulecut.data.read.kinds.missing import marked_numbers, missing_values
+from rulecut.data.written import dates
+from rulecut.data.written.numbers import Readings, percent_scale, read_numbers, rescaled
+from rulecut.data.written.spelling import among, mask, matches
+from rulecut.data.written.times import read_seconds
+
+
+@dataclass
+class Values:
+    """A typed column, with what was learnt on the way."""
+
+    data: Any
+    """A NumPy or pandas array with a value for each row."""
+    missing_marks: tuple[str, ...] = ()
+    notation: dict[str, Any] = field(default_factory=dict)
+    levels: tuple[Level, ...] = ()
+    edges: tuple[float, ...] = ()
+    spellings: dict[str, list[str]] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+
+def as_numbers(
+    cells: Cells,
+    marks: Sequence[str] | None,
+    conventions: Conventions,
+    trained: Mapping[str, Any] | None = None,
+) -> Values:
+    """Finite numbers. ``trained`` is the column's notation in training, if this is new data."""
+    notation = cells.about.notation
+    if cells.native is not None and cells.is_category and "codes" in notation:
+        coded = cells.native.cat.rename_categories(notation["codes"]).astype(object)
+        cells = Cells(cells.name, coded, cells.places, cells.about)
+    if cells.native_is("iufbm"):
+        values = _native_numbers(cells, marks)
+    elif "time" in notation or "time" in (trained or {}) or (trained is None and _has_clock(cells)):
+        values = _seconds(cells, marks, trained)
+    else:
+        values = _written_numbers(cells, marks, conventions, trained)
+    values.data = rescaled(values.data, percent_scale(notation | values.notation, trained or {}))
+    if (infinite := np.isinf(values.data)).any():
+        row = int(np.argmax(infinite))
+        text = cells.text[cells.codes[row]].as_py()
+        fix = f", or read it as missing with {option('missing', {cells.name: [text]})}"
+        raise cells.error(row, f"{text!r} is infinite. Correct it{fix if trained is None else ''}.")
+    if values.data.dtype.kind == "f" and _all_whole(values.data):
+        values.data = values.data.astype(np.int64)
+    return values
+
+
+def as_dates(
+    cells: Cells,
+    marks: Sequence[str] | None,
+    conventions: Conventions,
+    trained: Mapping[str, Any] | None = None,
+) -> Values:
+    if cells.native is not None and cells.native_is("M") and not marks:
+        return Values(cells.native.array.copy())
+    missing = missing_values(cells, marks)
+    texts = cells.without(missing)
+    values = Values(None, cells.written(missing))
+    counted_in = None if trained is None else trained.get("counted_in")
+    if (trained is None or counted_in) and len(texts) and matches(texts, r"\d+(\.\d+)?").all():
+        numbers = read_numbers(texts).point
+        style = values.notation["counted_in"] = counted_in or dates.count_style(numbers)
+        moments = dates.dates_from_numbers(numbers, style)
+        guessed = True
+    else:
+        dayfirst, guessed = _day_order(cells, missing, conventions, trained)
+        moments = dates.read_dates(texts, bool(dayfirst))
+        if not matches(texts, r"\d{4}-\d\d-\d\d.*").all():
+            values.notation["plain"] = False
+            guessed = guessed or bool(dates.short_year(texts).any())
+        if dayfirst is not None:
+            values.notation["dayfirst"] = dayfirst
+    entries = _spread(moments, missing, np.datetime64("NaT"))
+    if (stray := np.isnat(entries) & ~missing).any():
+        order = values.notation.get("dayfirst")
+        what = "a date"
+        if order is not None and dates.year_last(pa.array([cells.first(stray)[1]])).all():
+            what += " with the day first" if order else " with the month first"
+            what += f" (see {option('dayfirst', True)} and {option('dayfirst', False)})"
+        raise _stray_error(cells, stray, what, trained is None)
+    if guessed:
+        values.notices.append(
+            f"Dates in {cells.name!r} are read so that {texts[0].as_py()!r} is "
+            f"{np.datetime_as_string(moments[0], 'D')}."
+        )
+    values.data = pd.array(entries[cells.codes])
+    if (zoned := dates.zoned(texts)).any():
+        values.data = values.data.tz_localize("UTC")
+        rest = "" if zoned.all() else " Those without a zone are taken to be in UTC."
+        values.notices.append(f"Times in {cells.name!r} are converted to UTC.{rest}")
+    return values
+
+
+def _native_numbers(cells: Cells, marks: Sequence[str] | None) -> Values:
+    assert cells.native is not None
+    series, values = cells.native, Values(None)
+    if cells.native_is("m"):
+        series = series.dt.total_seconds()
+    numbers = series.to_numpy(np.float64, na_value=np.nan, copy=True)
+    for mark in marks or ():
+        for number in marked_numbers([mark]):
+            # The comparison is made in the column's own precision.
+            if (found := (series == number).to_numpy(bool, na_value=False)).any():
+                numbers[found] = np.nan
+                values.missing_marks += (mark,)
+    exact = cells.native_is("iu") and (np.abs(numbers) < 2**63).all()
+    values.data = series.to_numpy(np.int64, copy=True) if exact else numbers
+    if str(series.dtype).lower() == "float32":
+        # Thresholds must fall between the values in the precision that the source holds.
+        values.data = numbers.astype(np.float32)
+    return values
+
+
+def _has_clock(cells: Cells) -> bool:
+    texts = cells.text[:100].filter(~cells.no_value[:100])
+    return bool(len(texts)) and not np.isnan(read_seconds(texts)).any()
+
+
+def _seconds(
+    cells: Cells, marks: Sequence[str] | None, trained: Mapping[str, Any] | None
+) -> Values:
+    missing = missing_values(cells, marks)
+    entries = np.where(missing, np.nan, read_seconds(cells.text))
+    if trained is not None and np.isnan(entries).all():
+        entries = np.where(
+            missing, np.nan, read_numbers(cells.text).point
+        )  # As our exports hold them.
+    if (stray := np.isnan(entries) & ~missing).any():
+        raise _stray_error(cells, stray, "a time", trained is None)
+    usual = "clock" if np.nanmax(entries, initial=0) < 86_400 else "duration"
+    notation = {"time": cells.about.notation.get("time", usual)}
+    return Values(entries[cells.codes], cells.written(missing), notation)
+
+
+def _written_numbers(
+    cells: Cells,
+    marks: Sequence[str] | None,
+    conventions: Conventions,
+    trained: Mapping[str, Any] | None,
+) -> Values:
+    missing = missing_values(cells, marks)
+    texts = cells.without(missing)
+    readings = read_numbers(texts, cells.stored[~missing], None if missing.any() else cells.plain)
+    if (stray := _spread(~readings.readable, missing, False)).any():
+        raise _stray_error(cells, stray, "a number", trained is None)
+    decimal = _decimal_mark(cells, missing, readings, conventions, trained)
+    entries = _spread(readings.under(decimal or "."), missing, np.nan)
+    if (stray := np.isnan(entries) & ~missing).any():
+        what = f"a number with the decimal mark {decimal!r} (see {option('decimal')})"
+        raise _stray_error(cells, stray, what, trained is None)
+    marked = np.isin(entries, marked_numbers(marks))
+    entries[marked] = np.nan
+    values = Values(entries[cells.codes], cells.written(missing | marked))
+    if decimal is not None:
+        values.notation["decimal"] = decimal
+    if readings.units is not None or decimal == ",":
+        values.notation["plain"] = False
+    _note_unit(cells, missing, readings, values, trained)
+    large = np.abs(entries).max(initial=0)
+    if 2**53 <= large < 2**63 and matches(cells.text, r"-?\d+").all():
+        values.data = pc.cast(cells.text, pa.int64()).to_numpy()[cells.codes]
+    return values
+
+
+def _decimal_mark(
+    cells: Cells,
+    missing: np.ndarray,
+    readings: Readings,
+    conventions: Conventions,
+    trained: Mapping[str, Any] | None,
+) -> str | None:
+    """The column's decimal mark, or None if it has no need of one."""
+    if np.array_equal(readings.point, readings.comma):
+        return None
+    if decided := conventions.decimal or readings.evidence():
+        return decided
+    if not (two_ways := readings.two_ways).any():
+        return "."
+    usual = {trained["decimal"]} if trained and "decimal" in trained else set()
+    # A file of the other sort than training's casts doubt on the mark that training had.
+    doubt = {";": {","}, ",": {"."}}.get(str(conventions.source.get("separator")), set())
+    seen = conventions.decimals_seen | usual
+    if usual and not conventions.decimals_seen:
+        seen |= doubt
+    if len(seen) == 1:
+        return seen.pop()
+    row, text = cells.first(_spread(two_ways, missing, False))
+    plain = "$" in text or "£" in text or ("," not in text and conventions.point_is_usual)
+    if plain and not seen:
+        return "."
+    raise cells.error(
+        row,
+        f"in {text!r} the mark could set off decimals or thousands, and the file does not show "
+        f"which. Give the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}",
+    )
+
+
+def _note_unit(
+    cells: Cells,
+    missing: np.ndarray,
+    readings: Readings,
+    values: Values,
+    trained: Mapping[str, Any] | None,
+) -> None:
+    """Record the currency or percent sign, and refuse numbers that are not on one scale."""
+    expected = None if trained is None else trained.get("unit")
+    units = readings.units
+    found = [] if units is None else [unit for unit in pc.unique(units).to_pylist() if unit]
+    if units is None or not found:
+        if expected == "%" and not missing.all() and not cells.about.notation.get("fraction"):
+            values.notices.append(
+                f"{cells.name!r} had percent signs in training and has none here: 12 is read "
+                "as 12%."
+            )
+        return
+    unit = values.notation["unit"] = expected or found[0]
+    if trained is not None and expected is None and unit == "%" and "fraction" not in trained:
+        row, text = cells.first(_spread(mask(pc.equal(units, "%")), missing, False))
+        raise cells.error(row, f"{text!r} is a percentage, and training had plain numbers.")
+    other = ~among(units, {unit} if unit == "%" else {unit, ""}) & (readings.point != 0)
+    if other.any():
+        row, text = cells.first(_spread(other, missing, False))
+        raise cells.error(
+            row, f"{text!r} is not in {unit}, as other values are. Write them all in one unit."
+        )
+    if trained is None:
+        values.notices.append(f"Numbers in {cells.name!r} are read as written, without the {unit}.")
+
+
+def _day_order(
+    cells: Cells,
+    missing: np.ndarray,
+    conventions: Conventions,
+    trained: Mapping[str, Any] | None,
+) -> tuple[bool | None, bool]:
+    """Whether the day comes first (None if nothing depends on it), and whether that is a guess."""
+    either = dates.year_last(cells.text) & ~missing
+    if not either.any():
+        return None, False
+    texts = cells.text.filter(either)
+    for order in (
+        conventions.dayfirst,
+        (trained or {}).get("dayfirst"),
+        dates.order_evidence(texts),
+    ):
+        if order is not None:
+            return order, False
+    if len(conventions.orders_seen) == 1:
+        return next(iter(conventions.orders_seen)), True
+    if matches(texts, r"\d+\..*").all():
+        return True, True  # Dates with points have the day first wherever they are customary.
+    by_day, by_month = dates.read_dates(texts, True), dates.read_dates(texts, False)
+    differ = (by_day != by_month) & ~np.isnat(by_day)
+    if not differ.any():
+        return None, False
+    row, text = cells.first(_spread(differ, ~either, False))
+    raise cells.error(
+        row,
+        f"{text!r} could have the day or the month first, and the file does not show which. "
+        f"Pass {option('dayfirst', True)} or {option('dayfirst', False)}.",
+    )
+
+
+def _stray_error(cells: Cells, stray: np.ndarray, what: str, training: bool) -> RulecutError:
+    row, text = cells.first(stray)
+    others = int(cells.counts[stray].sum()) - 1
+    problem = f"{text[:60]!r} is not {what}"
+    if others:
+        problem += f", like {counted(others, 'other cell')}"
+    if not training:
+        return cells.error(row, f"{problem}, as the column was in training. Correct or empty it.")
+    name = cells.name
+    problem += (
+        f". Correct it, read it as missing with {option('missing', {name: [text[:60]]})}, read "
+        f"the column as levels with {option('kinds', {name: 'nominal'})}, or leave it out with "
+        f"{option('ignore', [name])}."
+    )
+    if row == 0 and cells.places.numbers is not None:
+        problem += (
+            f" If that row holds names or units, see {option('header')}, "
+            f"{option('header_rows')}, {option('skip_rows')} and {option('names')}."
+        )
+    return cells.error(row, problem)
+
+
+def _spread(present: np.ndarray, missing: np.ndarray, filler: Any) -> np.ndarray:
+    """Values for the entries that are present, laid out over all entries."""
+    if len(present) == len(missing):
+        return present.copy()
+    entries = np.full(len(missing), filler, present.dtype)
+    entries[~missing] = present
+    return entries
+
+
+def _all_whole(numbers: np.ndarray) -> bool:
+    return all(
+        (x == np.rint(x)).all() and (np.abs(x) < 2**53).all() for x in (numbers[:99], numbers)
+    )

@@ -1,0 +1,36 @@
+"""What was decided about each column, why, and how to decide otherwise."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from rulecut.core.options import option
+from rulecut.data.columns import Column
+from rulecut.data.read.kinds.requests import ROLE_OPTIONS
+
+
+def column_report(columns: Sequence[Column]) -> pd.DataFrame:
+    """One row for each column. ``override`` is empty where no option would change anything."""
+    rows = [(c.name, c.kind, c.role, c.reason, _override(c)) for c in columns]
+    return pd.DataFrame(rows, columns=["column", "kind", "role", "reason", "override"], dtype="str")
+
+
+def _override(column: Column) -> str:
+    name = column.name
+    if column.kind == "constant":
+        return ""
+    if column.kind == "id" and column.reason.startswith("numbers the rows"):
+        return option("kinds", {name: "numeric"})
+    if column.kind in ("id", "text"):
+        return option("kinds", {name: "nominal"})
+    if "; not listed in " in column.reason:
+        return f"add it to {option('use')}"
+    if column.role in ROLE_OPTIONS:
+        return f"drop it from {option(ROLE_OPTIONS[column.role])}"
+    if column.kind != "nominal":
+        return option("kinds", {name: "nominal"})
+    if column.edges:
+        return option("kinds", {name: "ordinal"})
+    if all(str(level).isdecimal() for level in column.levels):
+        return option("kinds", {name: "numeric"})
+    return option("ignore", [name])

@@ -1,5 +1,0 @@
-"""Rules for labels that the user already has: a surrogate tree, and how faithful it is."""
-
-from rulecut.explaining.explanation import Explanation, explain_labels
-
-__all__ = ["Explanation", "explain_labels"]

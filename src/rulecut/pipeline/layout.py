@@ -1,0 +1,77 @@
+"""Where each file of a results folder lies. No other module spells out a path."""
+
+from pathlib import Path
+
+from rulecut.core.files import StrPath
+
+
+def _parquet(*kinds: str, within: str = "") -> dict[str, str]:
+    return {kind: f"{within}{kind}.parquet" for kind in kinds}
+
+
+PROFILES = ("clusters", "traits", "typical", "importance", "cells", "highlights", "missing")
+STUDY_TABLES = ("critical_values", "distribution", "index_extremes", "index_statistics")
+STACKED = ("scores", "agreement", "stability")
+"""The kinds that the top of the folder holds for all data sets together."""
+
+_DATASET = {
+    "source": "source",
+    **_parquet("table", "preparation", "space", "axes", "hierarchy", "scores", "evidence"),
+    **_parquet("choice", "stability", "questions", "agreement", "moves", "verdicts"),
+    **_parquet("edits", "fidelity", "fidelity_curve"),
+    **_parquet(*PROFILES, within="profiles/"),
+    "labels": "labels/{method}.parquet",
+    "trees": "trees/{method}.parquet",
+    "replicates": "bootstrap/{method}-{shard}.parquet",
+    "figures": "figures",
+    "export": "export",
+}
+_STUDY = {**_parquet(*STUDY_TABLES, "neighbours"), "draws": "draws/{shard}.parquet"}
+_TOP = {
+    **_parquet(*STACKED, "published"),
+    **_parquet(*STUDY_TABLES, within="partitions/"),
+    "partition_figures": "partitions/figures",
+    "report": "report.html",
+    "drift": "drift.html",
+    "record": "run.json",
+    "config": "config.yaml",
+    "unfinished": ".unfinished",
+    "logs": "logs",
+    "benchmarks": "benchmarks",
+}
+
+
+class Layout:
+    """Any name may be a Snakemake wildcard, such as ``"{dataset}"``."""
+
+    def __init__(self, results: StrPath) -> None:
+        self.root = Path(results)
+
+    def top(self, kind: str) -> Path:
+        """A file about the whole run."""
+        return self.root / _TOP[kind]
+
+    def dataset_folder(self, name: str) -> Path:
+        return self.root / "datasets" / name
+
+    def dataset(self, name: str, kind: str, method: str = "", shard: int | str = 0) -> Path:
+        return self.dataset_folder(name) / _DATASET[kind].format(method=method, shard=shard)
+
+    def dataset_tables(self, name: str) -> list[Path]:
+        """The data set's Parquet files that belong to no one method."""
+        files = (
+            file for file in _DATASET.values() if file.endswith(".parquet") and "{" not in file
+        )
+        return [self.dataset_folder(name) / file for file in files]
+
+    def study(self, name: str, kind: str, shard: int | str = 0) -> Path:
+        return self.root / "partitions" / "studies" / name / _STUDY[kind].format(shard=shard)
+
+    def kept_input(self, name: str) -> Path:
+        """The typed rows of a table that came from no file, kept so that the run can repeat."""
+        return self.root / "inputs" / f"{name}.parquet"
+
+    def existing(self, kind: str) -> dict[tuple[str, str], Path]:
+        """The labels or the trees that the folder holds, by data set and method."""
+        pattern = Layout("").dataset("*", kind, "*")
+        return {(path.parts[-3], path.stem): path for path in self.root.glob(str(pattern))}

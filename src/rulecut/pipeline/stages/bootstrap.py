@@ -1,0 +1,49 @@
+"""Refit a method's trees on one shard of the bootstrap's replicates."""
+
+from typing import Any
+
+from rulecut.assess import stability
+from rulecut.assess.budget import affordable
+from rulecut.cluster.editing.columns import with_columns
+from rulecut.core.notices import collect_notices
+from rulecut.pipeline.kinds import Outputs, Stored
+from rulecut.pipeline.stages.trees import trees_by_k
+
+
+def bootstrap(
+    space: Stored,
+    trees: Stored,
+    table: Stored | None = None,
+    *,
+    method: str,
+    ks: list[int],
+    replicates: list[int],
+    options: dict[str, Any],
+    seed: int,
+    total: int = 0,
+    budget: float | None = None,
+    max_rows: int = stability.MAX_ROWS,
+) -> Outputs:
+    """With a ``total`` over all shards the method runs in full. Without one, refits are quick.
+
+    Edited trees need the ``table``, since they may ask about columns that formed no clusters.
+    """
+    (first, stop), shown, rows = replicates, trees_by_k(method, trees, ks), space.data
+    if table is not None:
+        asked = [column for tree in shown.values() for column in tree.columns]
+        rows = with_columns(rows, table.data, asked)
+    with collect_notices() as notices:
+        if total:
+            count = affordable(rows, ks[-1], total, max_rows, budget)
+            numbers = range(first, min(stop, count))
+            raw = stability.bootstrap(
+                rows, shown, numbers, method=method, max_rows=max_rows, random_state=seed, **options
+            )
+        else:
+            limits = {
+                key: options[key] for key in options.keys() & {"min_cluster_size", "max_depth"}
+            }
+            raw = stability.quick_bootstrap(
+                rows, shown, range(first, stop), random_state=seed, **limits
+            )
+    return {"replicates": Stored(raw, {"method": method, "notices": notices})}

@@ -1,0 +1,1 @@
+"""What a person sees: wording, the report, its figures, and the exports."""

@@ -1,0 +1,161 @@
+"""A data set's labels, rules and segment table, as CSV, SQL and Excel."""
+
+import re
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rulecut.cluster.methods import METHODS
+from rulecut.core.files import write_text
+from rulecut.data.storage import load_ids
+from rulecut.pipeline.result import Result
+from rulecut.present.export.delimited import APOSTROPHES, write_delimited
+from rulecut.present.export.segments import segment_sheets
+from rulecut.present.export.workbook import write_workbook
+from rulecut.present.segmentation import Segmentation, Segmentations
+from rulecut.tree.sql import rule_sql
+from rulecut.tree.text import clauses_text
+
+# A workbook takes about a second for every 100,000 cells.
+_CELLS_FOR_EVERY_K = 120_000
+_CELLS_FOR_EVERY_METHOD = 1_000_000
+_MOST_ROWS = 250_000
+_RULES = "rules.csv holds each cluster's size and rule, in words and as an SQL condition."
+
+BRIEF_FILES = ("README.txt", "labels.csv", "rules.csv", "segments.sql", "segments.xlsx")
+"""What `export_briefly` writes."""
+
+Partition = tuple[str, int]
+
+
+def export_dataset(results: Path, dataset: str, methods: list[str], out: Path) -> None:
+    """Write labels and rules for every method and K. README.txt says what each file holds."""
+    folder = Result(results, dataset, methods)
+    first = Segmentations(folder).first
+    partitions = [(method, k) for method in folder.methods for k in folder.ks_of(method)]
+    labels = _labels(folder, partitions)
+    notes = _write_labels(labels, "for every method and K", out)
+    places, scope = _workbook_columns(labels, first)
+    notes.append(f"labels.xlsx holds {scope}")
+    _write_book(
+        {"Labels": labels.select(places)} if places else {}, notes[-1:], out / "labels.xlsx"
+    )
+    if rules := _rules(folder, partitions):
+        notes += _write_rules(rules, out)
+        notes.append(
+            "rules.xlsx holds the same as rules.csv. Its first sheet is "
+            f"{METHODS[first.method]} at K = {first.k}."
+        )
+        shown = rules.filter((pc.field("method") == first.method) & (pc.field("k") == first.k))
+        sheets = {f"K = {first.k}": shown, "All rules": rules}
+        _write_book(sheets, [_RULES, notes[-1]], out / "rules.xlsx")
+    _finish(first, notes, out)
+
+
+def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
+    """Write only what concerns the segments shown, and no workbook that grows with the rows."""
+    partitions = [(shown.method, shown.k)]
+    labels = _labels(folder, partitions)
+    notes = _write_labels(labels, f"by {METHODS[shown.method]} at K = {shown.k}", out)
+    if shown.sample:
+        notes.append(
+            f"labels.csv has only a sample: {shown.sample:,} of the {shown.rows:,} rows. "
+            "`rulecut predict` labels them all."
+        )
+    if rules := _rules(folder, partitions):
+        notes += _write_rules(rules, out)
+    _finish(shown, notes, out)
+
+
+def _finish(shown: Segmentation, notes: list[str], out: Path) -> None:
+    overflow = "(too long for an Excel cell: see rules.csv)"
+    write_workbook(segment_sheets(shown), out / "segments.xlsx", overflow=overflow)
+    notes.append(
+        f"segments.xlsx has a row for each segment of {METHODS[shown.method]} at K = {shown.k}: "
+        "its name, size and stability, and its share or average in each column."
+    )
+    if shown.tree:
+        write_text(out / "segments.sql", shown.sql() + "\n")
+        notes.append(
+            "segments.sql is an expression that gives each row its segment, in standard SQL. The "
+            "report and `rulecut rules --format sql --dialect NAME` have it for each database."
+        )
+    write_text(out / "README.txt", "\n\n".join(notes) + "\n")
+
+
+def _labels(folder: Result, partitions: list[Partition]) -> pa.Table:
+    """A column for each partition, and after it the segments' names if their user gave any."""
+    labels = load_ids(folder.file("table"))
+    for method, own in groupby(partitions, itemgetter(0)):
+        ks = [k for _, k in own]
+        for k, column in zip(ks, folder.labels(method, ks).columns, strict=True):
+            labels = labels.append_column(f"{method}_k{k}", column)
+            if method in folder.tree_methods and (names := folder.tree(method, k).names):
+                named = pa.DictionaryArray.from_arrays(column.combine_chunks(), names)
+                labels = labels.append_column(f"{method}_k{k}_name", named)
+    return labels
+
+
+def _write_labels(labels: pa.Table, scope: str, out: Path) -> list[str]:
+    notes = [
+        f"labels.csv holds each row's id and its cluster, {scope}, in the order of the input. "
+        "Clusters count from 0."
+    ]
+    if changed := write_delimited(labels, out / "labels.csv"):
+        notes.append(f"labels.csv, {changed:,} of its cells: {APOSTROPHES}")
+    return notes
+
+
+def _workbook_columns(labels: pa.Table, first: Segmentation) -> tuple[list[int], str]:
+    """As many columns of labels as a workbook can take in reasonable time, and which they are."""
+
+    def matching(method: str) -> list[int]:
+        pattern, names = rf"{method}_k{first.k}(_name)?", enumerate(labels.column_names)
+        return [place for place, name in names if not place or re.fullmatch(pattern, name)]
+
+    rest = "to keep the workbook small. labels.csv has the rest."
+    at_k, of_lead = matching(".+"), matching(re.escape(first.method))
+    if len(labels) > _MOST_ROWS:
+        return [], (
+            f"no labels, because a workbook of over {_MOST_ROWS:,} rows is slow to write. "
+            "Use labels.csv, or `rulecut predict` with an --out that ends in .xlsx."
+        )
+    if len(labels) * labels.num_columns <= _CELLS_FOR_EVERY_K or labels.num_columns == len(of_lead):
+        return list(range(labels.num_columns)), "each row's cluster for every method and K."
+    if len(at_k) < labels.num_columns and len(labels) * len(at_k) <= _CELLS_FOR_EVERY_METHOD:
+        return at_k, f"each row's cluster for K = {first.k} only, {rest}"
+    return of_lead, f"each row's cluster for {METHODS[first.method]}, K = {first.k} only, {rest}"
+
+
+def _rules(folder: Result, partitions: list[Partition]) -> pa.Table:
+    trees = {each: folder.tree(*each) for each in partitions if each[0] in folder.tree_methods}
+    named = any(tree.names for tree in trees.values())
+    rows = [
+        {
+            "method": method,
+            "k": k,
+            "cluster": cluster,
+            "rows": size,
+            "rule": clauses_text(clauses),
+            "sql": rule_sql(clauses),
+        }
+        | ({"name": tree.names[cluster] if tree.names else None} if named else {})
+        for (method, k), tree in trees.items()
+        for cluster, (size, clauses) in enumerate(zip(tree.sizes, tree.clauses(), strict=True))
+    ]
+    return pa.Table.from_pylist(rows)
+
+
+def _write_rules(rules: pa.Table, out: Path) -> list[str]:
+    # Without the mark, Excel misreads the ≤ that nearly every file of rules has.
+    if changed := write_delimited(rules, out / "rules.csv", bom=True):
+        return [_RULES, f"rules.csv, {changed:,} of its cells: {APOSTROPHES}"]
+    return [_RULES]
+
+
+def _write_book(sheets: dict[str, pa.Table], about: list[str], path: Path) -> None:
+    overflow = f"(too long for an Excel cell: see {path.stem}.csv)"
+    write_workbook(sheets | {"About": pa.table({"about": about})}, path, overflow=overflow)

@@ -1,0 +1,191 @@
+"""Short names for segments that their user has not named, such as "Low tenure, Fiber optic".
+
+A name says only what is true. It is made of the strongest conditions of the segment's rule, of
+levels that all its rows have, and then of what most of them share.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from rulecut.data.columns import Column, quantity_text
+from rulecut.data.table import FORMING
+from rulecut.tree.questions import Condition
+
+Cell = Mapping[str, Any]
+
+_MOST_PHRASES, _LONGEST_WORDS = 3, 32
+_APART, _WELL_APART, _FAR_APART = 0.25, 0.5, 1.0
+"""From the whole table, in its standard deviations."""
+_RARE, _MOST_ROWS = 0.02, 2 / 3
+_HOW_MUCH, _WHEN = ("low", "lower", "higher", "high"), ("early", "earlier", "later", "recent")
+_YES, _NO = {"yes", "true"}, {"no", "false", "none"}
+# Levels that say nothing without their column's name.
+_VAGUE = re.compile(
+    r"(?i)(.{0,2}|[^a-z]*|.*\d.*|yes|true|false|none|(very |strongly |somewhat |neither )?"
+    r"(low|medium|high|small|large|good|bad|poor|fair|other|unknown|neutral|never|rarely|"
+    r"sometimes|often|always|(dis)?agree.*|(dis)?satisfied.*|(un)?likely.*))$"
+)
+
+
+class Evidence(NamedTuple):
+    """What is known of one segment."""
+
+    rule: Sequence[Condition]
+    """The conditions that all its rows meet."""
+    cells: Sequence[Cell]
+    traits: Sequence[Cell]
+
+
+def telling_names(segments: Sequence[Evidence], columns: Mapping[str, Column]) -> list[str]:
+    """A name for each segment, or '' where nothing sets it apart."""
+    phrases = [_phrases(segment, columns) for segment in segments]
+    counts = [1 if _one_says_all(each, segments) else 2 for each in segments]
+    for _ in range(_MOST_PHRASES - 1):
+        said = [set(own[:count]) for own, count in zip(phrases, counts, strict=True)]
+        counts = [
+            min(count + (sum(own <= other for other in said) > 1), _MOST_PHRASES)
+            for own, count in zip(said, counts, strict=True)
+        ]
+    names = [", ".join(own[:count]) for own, count in zip(phrases, counts, strict=True)]
+    return [name[:1].upper() + name[1:] if name[1:2].islower() else name for name in names]
+
+
+def _one_says_all(segment: Evidence, segments: Sequence[Evidence]) -> bool:
+    """Whether its rule is one condition, or all its rows have a level that no other segment has."""
+    return len(segment.rule) == 1 or any(
+        sum(other.cells[place]["value"] > _RARE for other in segments) == 1
+        for place, cell in enumerate(segment.cells)
+        if _all_have(cell) and cell["role"] in FORMING
+    )
+
+
+def _all_have(cell: Cell) -> bool:
+    return cell["kind"] == "share" and cell["value"] > 1 - 1e-9 and cell["difference"] >= _FAR_APART
+
+
+def _phrases(segment: Evidence, columns: Mapping[str, Column]) -> list[str]:
+    """One for each column. Those that hold for every row come first, the strongest in front."""
+    cells = {cell["column"]: cell for cell in segment.cells}
+    sure = {}
+    for condition in segment.rule:
+        cell = cells.get(condition.column.name)
+        strength = abs(cell["difference"]) if cell else 0
+        if len(condition.codes) == 1 and len(condition.other_codes) > 1:
+            strength = max(strength, _FAR_APART)  # Its cell may be about another level.
+        sure[condition.column.name] = _of_condition(condition, cell), strength
+    for name, found in _of_traits(list(filter(_all_have, segment.cells)), columns):
+        sure.setdefault(name, found)
+    ranked = dict(sorted(sure.items(), key=lambda item: -item[1][1]))
+    for name, found in _of_traits(segment.traits, columns):
+        ranked.setdefault(name, found)
+    return list({phrase.casefold(): phrase for phrase, _ in ranked.values()}.values())
+
+
+def _of_traits(
+    traits: Sequence[Cell], columns: Mapping[str, Column]
+) -> Iterator[tuple[str, tuple[str, float]]]:
+    for trait in traits:
+        column = columns.get(trait["column"])
+        if column and column.role in FORMING and (said := _of_trait(column, trait)):
+            yield column.name, (said, abs(trait["difference"]))
+
+
+def _of_condition(condition: Condition, cell: Cell | None) -> str:
+    column, codes = condition.column, condition.codes
+    name = _words(column)
+    if not (codes if column.is_categorical else condition.low < condition.high):
+        return f"{name} missing"
+    if not column.is_categorical:
+        below, above = math.isinf(condition.low), math.isinf(condition.high)
+        if below and above:
+            return f"{name} known"
+        if column.notation.get("flag") or (cell and cell["level"] == "1"):
+            return _level(name, "no" if below else "yes")
+        side, apart = above - below, cell["difference"] if cell and cell["kind"] == "mean" else 0
+        if side * apart < 0 and column.kind != "date":  # "Higher" would hide that it is low.
+            word, bound = ("over", condition.low) if above else ("up to", condition.high)
+            return f"{name} {word} {quantity_text(column, bound)}"
+        return _amount(column, apart, side)
+    others = condition.other_codes
+    if not others:
+        return f"{name} known"
+    if column.edges or (column.kind == "ordinal" and len(codes) > 1):
+        return _amount(column, 0, (max(codes) == len(column.levels) - 1) - (min(codes) == 0))
+    levels, rest = ([str(column.levels[code]) for code in sorted(c)] for c in (codes, others))
+    if len(levels) == 1:
+        return _level(name, levels[0])
+    if len(rest) == 1 and (present := _having(name, rest[0], levels)):
+        return present
+    if len(levels) == 2:
+        listed = " or ".join(map(_short, levels))
+    elif len(rest) <= 2:
+        listed, levels = f"not {' or '.join(map(_short, rest))}", rest
+    else:
+        listed = f"{_short(levels[0])} and {len(levels) - 1} more"
+    return f"{name} {listed}" if any(map(_VAGUE.match, levels)) else listed
+
+
+def _of_trait(column: Column, trait: Cell) -> str:
+    name, difference, level = _words(column), trait["difference"], trait["level"]
+    if trait["kind"] == "mean" or (level or "").startswith(("≥ ", "> ")):
+        return _amount(column, difference, 0) if abs(difference) >= _APART else ""
+    share = trait["value"] if difference > 0 else 1 - trait["value"]
+    if level is None:
+        phrase = f"{name} {'missing' if difference > 0 else 'known'}"
+    elif not column.is_categorical or level.casefold() in _YES:  # A number here is a 0/1 flag.
+        phrase = _level(name, "yes" if difference > 0 else "no")
+    else:
+        phrase = _level(name, level) if difference > 0 else ""
+    if not phrase or share < _MOST_ROWS:
+        return ""
+    return phrase if share > 0.995 else f"mostly {phrase}"
+
+
+def _amount(column: Column, difference: float, side: int) -> str:
+    """``side`` is −1 for a rule with only an upper bound, and 1 for one with only a lower bound.
+
+    Between two bounds, or with none, only the segment's mean can make it low or high.
+    """
+    low, lower, higher, high = _WHEN if column.kind == "date" else _HOW_MUCH
+    if side:
+        sure = side * difference >= _APART
+        word = (high if sure else higher) if side > 0 else (low if sure else lower)
+    else:
+        word = "mid" if abs(difference) < _WELL_APART else high if difference > 0 else low
+    return f"{word} {_words(column)}"
+
+
+def _level(name: str, level: str) -> str:
+    if level.casefold() in _YES | _NO:
+        return name if level.casefold() in _YES else f"no {name}"
+    return f"{name} {_short(level)}" if _VAGUE.match(level) else _short(level)
+
+
+def _having(name: str, lacking: str, levels: list[str]) -> str:
+    """For all levels but one, if that one alone means that something is absent."""
+    if lacking.casefold().startswith("no "):
+        return f"with {_short(lacking[3:])}"
+    denies = any(level.casefold().split(" ")[0] in _NO for level in levels)
+    return f"with {name}" if lacking.casefold() in _NO and not denies else ""
+
+
+def _words(column: Column) -> str:
+    """``TotalCharges`` and ``total_charges`` as "total charges". ``TV`` keeps its capitals."""
+    name = column.name
+    if column.derived and column.derived.how == "choice":
+        return _short(column.derived.spellings[0])
+    if column.derived:  # Items such as price_1 and price_2 go by what their names share.
+        items = [item.name for item in column.derived.sources]
+        alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*items, strict=False))
+        stem = items[0][: len(list(alike))].rstrip("0123456789_-. ")
+        name = f"{stem} score" if len(stem) > 2 else f"{items[0]} etc."
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", name).split() or [name]
+    return _short(" ".join(word.lower() if word[1:].islower() else word for word in words))
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_WORDS else text[:_LONGEST_WORDS].rsplit(" ", 1)[0] + "…"

@@ -1,1 +1,0 @@
-"""A results folder: where each file lies, and how it is written and read."""

@@ -1,1 +1,0 @@
-"""From a raw table to segments in one process, through the stages that the workflow runs."""

@@ -1,0 +1,106 @@
+"""The source for whatever the user passed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import pyarrow.dataset as ds
+
+from rulecut.core.errors import RulecutError
+from rulecut.core.options import option
+from rulecut.core.phrases import counted
+from rulecut.data.options import FileOptions
+from rulecut.sources import is_dataset, is_parquet, is_spark, url_scheme
+from rulecut.sources.database import is_database, open_database
+from rulecut.sources.database.address import parse
+from rulecut.sources.datasets import DatasetSource, open_parquet, without_secrets
+from rulecut.sources.sources import Source
+from rulecut.sources.text import TextSource
+
+DATABASE_OPTIONS = ("table", "query")
+_ROWS_A_STEP = 10**7
+_BUCKETS = ("s3", "file")
+_LAYOUT_OPTIONS = {field.name for field in fields(FileOptions)} - {"decimal", "dayfirst"}
+
+
+def open_source(X: Any, options: Mapping[str, Any] | None = None) -> Source:
+    """For anything that `is_large` accepts. Use it as a context manager.
+
+    Of the ``options``, it heeds a database's ``table`` or ``query``, and a text file's layout.
+    """
+    given = {name: value for name, value in (options or {}).items() if value is not None}
+    layout = {name: given[name] for name in given if name in _LAYOUT_OPTIONS}
+    if not is_database(X):
+        _refuse(given.keys() & DATABASE_OPTIONS, "a database's URL, such as sqlite:///shop.db")
+    if is_text(X):
+        return TextSource(Path(X).expanduser(), layout)
+    _refuse(layout.keys(), "a text file")
+    if isinstance(X, Source):
+        return X
+    if isinstance(X, ds.Dataset):
+        return DatasetSource(X)
+    if is_spark(X):
+        from rulecut.sources.spark import SparkSource
+
+        return SparkSource(X)
+    if is_database(X):
+        return open_database(X, table=given.get("table"), query=given.get("query"))
+    public(X)  # Its scheme is checked before Arrow goes anywhere.
+    return open_parquet(X)
+
+
+def watched(X: Any, options: Mapping[str, Any], progress: Callable[[str], None]) -> Source:
+    """The source, which reports each tenth of a pass, or its rows if their number is unknown."""
+
+    def tell(purpose: str, done: int, total: int | None) -> None:
+        if total:
+            progress(f"{purpose}: {10 * done // total * 10}% of {counted(total, 'row')}")
+        else:
+            steps = done // _ROWS_A_STEP
+            progress(f"{purpose}: over {steps * _ROWS_A_STEP:,} rows" if steps else purpose)
+
+    progress(f"Opening {short_name(X, options)}")
+    source = open_source(X, options)
+    source.progress = tell
+    return source
+
+
+def is_text(X: Any) -> bool:
+    if is_dataset(X) or url_scheme(X):
+        return False
+    path = Path(X).expanduser()
+    return path.is_file() and not is_parquet(path)
+
+
+def short_name(X: Any, options: Mapping[str, Any]) -> str:
+    """What people call it: the database's table, or the file or folder."""
+    if is_dataset(X):
+        return "table"
+    if is_database(X):
+        return str(options.get("table") or "query")
+    return Path(public(X).partition("?")[0] if url_scheme(X) else X).absolute().name
+
+
+def public(place: Any) -> str:
+    """A path or URL as it may be saved: without a password. An unknown scheme is refused."""
+    if is_database(place):
+        address = parse(place)
+        if address.dialect in ("sqlite", "duckdb"):
+            return f"{url_scheme(place)}:///{Path(address.database).expanduser().absolute()}"
+        return address.shown
+    if (scheme := url_scheme(place)) and scheme not in _BUCKETS:
+        raise RulecutError(
+            f"A URL that begins with {scheme}:// cannot be read. It may begin with s3://, "
+            "sqlite://, duckdb://, postgresql:// or mysql://."
+        )
+    return without_secrets(place)
+
+
+def reader_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in DATABASE_OPTIONS}
+
+
+def _refuse(names: Any, needed: str) -> None:
+    for name in sorted(names):
+        raise RulecutError(f"{option(name)} applies only to {needed}.")

@@ -1,0 +1,141 @@
+"""A Spark DataFrame as a source. The executors run the passes, and only their sums come back."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial, reduce
+from itertools import count, groupby
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import collect_notices
+from rulecut.core.phrases import listing
+from rulecut.sources.sources import Batch, Source, batch_rows, joined
+from rulecut.tree.tree import Tree
+
+T = TypeVar("T")
+Outcome = tuple[int, int, Any]
+"""Some rows' count, their checksum, and their result or the error that they met."""
+
+_PIECES = "part long, piece long, data binary"
+_PIECE_BYTES = 2**22
+_FAN_IN = 64
+
+
+class SparkSource(Source):
+    """Spark has no snapshots, so each pass also takes a checksum of the rows that it reads."""
+
+    def __init__(self, frame: DataFrame) -> None:
+        if frame.isStreaming:
+            raise RulecutError("A streaming DataFrame has no fixed rows. Read it as a batch.")
+        if repeated := {name for name in frame.columns if frame.columns.count(name) > 1}:
+            raise RulecutError(f"Column names must differ, but these repeat: {listing(repeated)}.")
+        super().__init__("The Spark DataFrame", frame.limit(0).toArrow().schema, frame.count())
+        self.frame = frame
+        self._checksums: dict[frozenset[str], int] = {}
+
+    def read(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        raise RulecutError("The rows of a Spark DataFrame are not brought to the driver.")
+
+    def fold(
+        self,
+        task: Callable[[Batch], T],
+        merge: Callable[[T, T], T],
+        columns: Sequence[str] | None = None,
+        purpose: str = "Reading",
+    ) -> T:
+        """Spark keeps one outcome for each partition, however often it has to retry it."""
+        schema = pa.schema(map(self.schema.field, columns or self.schema.names))
+        chosen = [F.col("`" + name.replace("`", "``") + "`") for name in schema.names]
+        hashable = [
+            F.to_json(column) if pa.types.is_nested(field.type) else column
+            for column, field in zip(chosen, schema, strict=True)
+        ]
+        rows = self.frame.select(
+            *(column.alias(f"c{j}") for j, column in enumerate(chosen)),
+            F.xxhash64(*hashable).alias("checksum"),
+        )
+        self.passes += 1
+        pieces = rows.mapInArrow(partial(_run, task, merge, schema), _PIECES)
+        for parts in (_FAN_IN, 1) if (self.rows or 0) > _FAN_IN * 2**20 else (1,):
+            gathered = pieces.repartition(parts, "part").sortWithinPartitions("part", "piece")
+            pieces = gathered.mapInArrow(partial(_combine, merge), _PIECES)
+        done, checksum, result = _merged(merge, _unpacked(pieces.toArrow().to_batches()))
+        if isinstance(result, RulecutError):
+            raise result
+        self._check_count(done)
+        if self._checksums.setdefault(frozenset(schema.names), checksum) != checksum:
+            raise self.changed()
+        if self.progress:
+            self.progress(purpose, done, self.rows)
+        return result
+
+
+def label_column(tree: Tree) -> Column:
+    """The label of each row, as an expression that Spark works out by itself."""
+    return F.expr(tree.to_sql("spark")).alias("cluster")
+
+
+def _run(
+    task: Callable[[Batch], T],
+    merge: Callable[[T, T], T],
+    schema: pa.Schema,
+    batches: Iterable[pa.RecordBatch],
+) -> Iterator[pa.RecordBatch]:
+    def outcomes() -> Iterator[Outcome]:
+        start = 0
+        for rows in joined(batches, batch_rows(len(schema))):
+            checksum = int(rows[-1].to_numpy().view(np.uint64).sum())
+            own = pa.RecordBatch.from_arrays(rows.columns[:-1], schema.names).cast(schema)
+            try:
+                yield len(rows), checksum, task(Batch(own, start, _partition()))
+            except RulecutError as error:  # No retry would mend it.
+                yield 0, 0, error
+                return
+            start += len(rows)
+
+    with collect_notices():
+        outcome = _merged(merge, outcomes())
+    return _packed(outcome)
+
+
+def _combine(
+    merge: Callable[[T, T], T], pieces: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    return _packed(_merged(merge, _unpacked(pieces)))
+
+
+def _merged(merge: Callable[[T, T], T], outcomes: Iterable[Outcome]) -> Outcome:
+    def add(total: Outcome, more: Outcome) -> Outcome:
+        if isinstance(total[2], RulecutError) or more[2] is None:
+            return total
+        if isinstance(more[2], RulecutError) or total[2] is None:
+            return more
+        return total[0] + more[0], (total[1] + more[1]) % 2**64, merge(total[2], more[2])
+
+    return reduce(add, outcomes, (0, 0, None))
+
+
+def _packed(outcome: Outcome) -> Iterator[pa.RecordBatch]:
+    """In pieces, since Spark holds each row whole."""
+    data = pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL)
+    for piece, start in zip(count(), range(0, len(data), _PIECE_BYTES)):
+        part = data[start : start + _PIECE_BYTES]
+        yield pa.record_batch({"part": [_partition()], "piece": [piece], "data": [part]})
+
+
+def _unpacked(pieces: Iterable[pa.RecordBatch]) -> Iterator[Outcome]:
+    rows = (batch.slice(i, 1).to_pylist()[0] for batch in pieces for i in range(len(batch)))
+    for _, own in groupby(rows, lambda row: row["part"]):
+        yield pickle.loads(b"".join(row["data"] for row in own))
+
+
+def _partition() -> int:
+    context = TaskContext.get()
+    assert context is not None
+    return context.partitionId()

@@ -1,0 +1,88 @@
+"""A text file that is too large to hold, as a source whose cells are all text."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from rulecut.core.errors import RulecutError
+from rulecut.core.files import StrPath
+from rulecut.core.notices import notify
+from rulecut.core.options import option
+from rulecut.core.phrases import counted
+from rulecut.data.options import WHITESPACE
+from rulecut.data.read import text_layout
+from rulecut.data.read.files import naming
+from rulecut.sources.sources import Source, batch_rows, joined
+
+_BLOCK_BYTES = 2**22
+_NO_SEPARATOR = "\x1f"
+
+
+class TextSource(Source):
+    """The layout is judged from the start of the file, and must hold to its end."""
+
+    ordered = True
+
+    def __init__(self, path: StrPath, file_options: Mapping[str, Any]) -> None:
+        self.path = Path(path)
+        with naming(path):
+            self.layout = layout = text_layout(path, **file_options)
+            if layout.source["separator"] == WHITESPACE:
+                raise RulecutError(
+                    "A file this large must have one character between its cells, and not runs of "
+                    "spaces. Save it as CSV or Parquet."
+                )
+        self.fields = [str(j) for j in range(len(layout.names))]
+        named = zip(layout.names, self.fields, strict=True)
+        self._field = {name: field for name, field in named if name is not None}
+        self._source, self._above = layout.source, layout.above
+        super().__init__(str(path), pa.schema((name, pa.string()) for name in self._field))
+
+    def version(self) -> Hashable:
+        status = self.path.stat() if self.path.exists() else None
+        return status and (status.st_size, status.st_mtime_ns)
+
+    def read(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        try:
+            yield from joined(self._blocks(columns), batch_rows(len(columns)))
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            self._check_version()
+            cause = str(error).splitlines()[0][:200]
+            coded = isinstance(error, UnicodeError) or "UTF8" in cause
+            advice = f" Name its encoding with {option('encoding')}." if coded else ""
+            raise RulecutError(f"{self.name} cannot be read: {cause}.{advice}") from None
+
+    def _blocks(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
+        with self.path.open("rb") as file:
+            zipped = file.read(2) == b"\x1f\x8b"
+        blank = 0
+        with pa.input_stream(self.path, "gzip" if zipped else None) as stream:
+            for rows in csv.open_csv(stream, *self._options()):
+                cells = (pc.not_equal(pc.utf8_trim_whitespace(c), "") for c in rows.columns)
+                if not pc.all(filled := next(cells)).as_py():
+                    filled = reduce(pc.or_, cells, filled)
+                    blank += filled.false_count
+                    rows = rows.filter(filled)
+                yield rows.select([self._field[name] for name in columns]).rename_columns(columns)
+        if blank:
+            notify(f"{self.name}: left out {counted(blank, 'row')} with no value in any cell.")
+
+    def _options(self) -> tuple[csv.ReadOptions, csv.ParseOptions, csv.ConvertOptions]:
+        return (
+            csv.ReadOptions(
+                column_names=self.fields,
+                skip_rows=self._above,
+                encoding=self._source["encoding"],
+                block_size=_BLOCK_BYTES,
+                use_threads=False,
+            ),
+            csv.ParseOptions(
+                delimiter=self._source["separator"] or _NO_SEPARATOR, newlines_in_values=True
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(self.fields, pa.string())),
+        )

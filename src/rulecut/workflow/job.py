@@ -1,0 +1,113 @@
+"""One job as its script sees it, with its log and its failures in the user's terms."""
+
+import gc
+import json
+import os
+import resource
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from rulecut.core.errors import ERROR_MARK, RulecutError
+from rulecut.core.files import RECEIPTS, write_text
+from rulecut.core.notices import collect_notices
+from rulecut.core.options import Form, option_form
+from rulecut.pipeline.home import HANDOVER_VARIABLE
+from rulecut.pipeline.layout import Layout
+
+_START = time.perf_counter()
+_BENCHMARK = "s h:m:s max_rss max_vms max_uss max_pss io_in io_out mean_load cpu_time"
+"""The columns of Snakemake's own benchmarks, which it does not allow beside a shared cache."""
+
+# Scripts import this module first. Collecting garbage while the libraries load, and again at
+# exit, would be a quarter of a small job's time.
+gc.disable()
+
+
+@dataclass(frozen=True)
+class Job:
+    input: Any
+    output: Any
+    wildcards: Any
+    settings: dict[str, Any]
+    config: dict[str, Any]
+    """For settings that do not change the results, and so are no part of the cache key."""
+    results: Path
+    """The results folder or, where that is in a bucket, Snakemake's local copy of it."""
+
+
+def run(main: Callable[[Job], None], snakemake: Any) -> None:
+    """Call ``main``. A failure that the user can mend becomes one line, and any other is logged."""
+    gc.freeze()
+    gc.enable()
+    settings = json.loads(snakemake.params.settings)
+    del settings["code"]
+    log, stage = Path(snakemake.log[0]), snakemake.params.stage
+    logs = next(
+        p for p in log.parents if Layout(p.parent).top("logs") == p and _is_of(stage, log, p)
+    )
+    layout = Layout(logs.parent)
+    files = snakemake.input, snakemake.output, snakemake.wildcards
+    job = Job(*files, settings, snakemake.config, layout.root)
+    subject = "".join(f"{name}: " for name in job.wildcards[:1])
+    lines, failure = [f"settings: {snakemake.params.settings}"], ""
+    try:
+        log.write_text(lines[0] + "\n", encoding="utf-8")
+        (job.results / RECEIPTS).mkdir(exist_ok=True)  # An imported workflow claims no folder.
+        form: Form = "flag" if HANDOVER_VARIABLE in os.environ else "config"  # Who started it?
+        with collect_notices() as notices, option_form(form):
+            main(job)
+        write_text(
+            layout.top("benchmarks") / log.relative_to(logs).with_suffix(".tsv"), _benchmark()
+        )
+        lines += [f"notice: {notice}" for notice in notices]
+    except RulecutError as error:
+        failure = str(error)
+    except MemoryError:
+        failure = f"{subject}the stage {snakemake.rule} ran out of memory. Give it more, and rerun."
+    except OSError as error:
+        failure = (
+            f"{subject}the stage {snakemake.rule} failed in {Path(job.output[0]).parent}: "
+            f"{error.strerror or error}. Make room or access there, and run again."
+        )
+    except Exception as error:
+        lines.append(traceback.format_exc())
+        failure = f"{subject}a fault in rulecut itself ({error!r}). Details are in {log.resolve()}."
+    if failure:
+        lines.append(ERROR_MARK + failure)
+        print("\r\x1b[K" * sys.stderr.isatty() + lines[-1], file=sys.stderr)  # Over the progress.
+    lines.append(
+        f"used: {time.perf_counter() - _START:.2f} s, {peak_megabytes():.0f} MB at the peak"
+    )
+    try:
+        log.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    finally:
+        gc.freeze()
+        if failure:
+            sys.exit(1)
+
+
+def _is_of(stage: str, log: Path, logs: Path) -> bool:
+    """A data set may itself be called logs."""
+    return log.relative_to(logs).parts[0] in (stage, f"{stage}.log")
+
+
+def _benchmark() -> str:
+    seconds = time.perf_counter() - _START
+    used = [
+        f"{seconds:.2f}",
+        str(timedelta(seconds=int(seconds))),
+        f"{peak_megabytes() / 1.048576:.2f}",
+    ]
+    used += ["NA"] * 6 + [f"{time.process_time():.2f}"]
+    return "\t".join(_BENCHMARK.split()) + "\n" + "\t".join(used) + "\n"
+
+
+def peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6

@@ -1,0 +1,235 @@
+"""`segment`, `explain` and their folders, from Python."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import naive
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from api.shops import OPTIONS, by_sql, customers
+
+import rulecut
+from rulecut import RulecutError, RulecutNotice, explain, load_segments, load_tree, segment
+from rulecut.api import saving
+from rulecut.cluster.methods import METHODS, Method
+from rulecut.cluster.methods.fit import Fit
+from rulecut.pipeline.result import Result
+from rulecut.pipeline.run import finished
+
+TESTS = Path(__file__).parents[1]
+
+
+def test_it_finds_plain_groups_by_itself():
+    frame, kind = customers()
+    found = segment(frame, ignore=["plan"], **OPTIONS)
+    assert (found.k, found.has_structure, found.verdict) == (4, True, "separate")
+    assert rulecut.compare(found.labels, kind)["transfer"] == 0
+    assert (found.table()["stability"] > 0.95).all()
+
+
+def test_one_cloud_is_not_called_groups():
+    found = segment(np.random.default_rng(0).normal(size=(400, 3)), clusters=(2, 5))
+    assert (found.has_structure, found.verdict) == (False, "cloud")
+
+
+def test_the_table_is_true_to_the_rows(found, rows):
+    table, groups = found.table(), rows.groupby(found.labels)
+    assert list(table)[:5] == ["name", "rule", "rows", "share", "stability"]
+    assert table["rule"].tolist() == found.rules()
+    assert table["rows"].tolist() == groups.size().tolist()
+    assert table["share"].tolist() == pytest.approx((groups.size() / len(rows)).tolist())
+    assert table["age"].tolist() == pytest.approx(groups["age"].mean().tolist())
+    churn = (rows["churn"] == "Yes").groupby(found.labels).mean()
+    assert table["churn = Yes"].tolist() == pytest.approx(churn.tolist())
+
+
+def test_unprepared_columns_give_the_papers_inertia(rows):
+    found = segment(rows, k=3, as_is=["*"], method="divclus", **OPTIONS)
+    forming = rows[["age", "spend", "plan"]]
+    assert found.explained_inertia == pytest.approx(
+        naive.explained(naive.embed(forming), found.labels)
+    )
+    assert found.labels.tolist() == rulecut.DivClus(3).fit(forming).labels_.tolist()
+
+
+def test_a_file_and_its_frames_give_the_same_segments(found, rows, tmp_path):
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    for source in (tmp_path / "rows.csv", pl.from_pandas(rows), rows.astype(str)):
+        assert found.predict(source).tolist() == found.labels.tolist()
+    assert segment(tmp_path / "rows.csv", k=4, **OPTIONS).rules() == found.rules()
+
+
+@pytest.mark.parametrize(
+    ("name", "k", "least"),
+    [
+        ("spend", 5, 0.85),
+        ("survey", 3, 0.75),
+        ("missing-codes", 2, 0.9),
+        ("one-outlier", 3, 0.95),
+        ("multi-select-text", None, None),
+    ],
+)
+def test_raw_tables(name, k, least, tmp_path):
+    path = TESTS / "raw" / f"{name}.csv"
+    raw = pd.read_csv(path)
+    found = segment(path, describe=["truth"] * ("truth" in raw))
+    assert found.predict(raw).tolist() == found.labels.tolist()
+    assert by_sql(found.to_sql("sqlite"), raw) == found.labels.tolist()
+    assert len(found.decisions) and str(found.decisions["reason"][0]) in " ".join(found.notices)
+    assert k in (None, found.k)
+    if "truth" in raw and least:
+        assert rulecut.compare(found.labels, raw["truth"])["adjusted_rand"] >= least
+    found.save(tmp_path)
+    assert load_segments(tmp_path).predict(raw).tolist() == found.labels.tolist()
+
+
+def test_a_folder_gives_back_all_that_was_saved(found, rows, tmp_path):
+    edited = found.merge([0, 1]).rename({0: "Ünï <b>"})
+    for saved in (edited, found):
+        saved.save(tmp_path)
+        loaded = load_segments(tmp_path)
+        pd.testing.assert_frame_equal(loaded.table(), saved.table())
+        assert (loaded.summary, loaded.notices) == (saved.summary, saved.notices)
+        assert (loaded.tree, loaded.labels.tolist()) == (saved.tree, saved.labels.tolist())
+    assert not (tmp_path / "datasets/table/trees/edited.parquet").exists()
+    assert load_tree(tmp_path / "datasets/table/trees/search.parquet", k=4) == found.tree
+    assert load_segments(tmp_path).split(0).k == 5
+
+
+def test_saving_never_replaces_a_file_of_the_users(found, tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(RulecutError, match=r"report\.html"):
+        found.save(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
+    with pytest.raises(RulecutError, match="holds no segments"):
+        load_segments(tmp_path)
+
+
+def test_it_never_changes(found):
+    before = found.labels.tolist(), found.names, found.rules()
+    with suppress(ValueError):
+        found.labels[:] = 9
+    found.names.clear()
+    found.rename({0: "x"}).merge([0, 1])
+    with pytest.raises(AttributeError):
+        found.k = 3
+    assert (found.labels.tolist(), found.names, found.rules()) == before
+
+
+def test_another_k(found, rows):
+    assert found.with_k(2).rules() == segment(rows, k=2, **OPTIONS).rules()
+    assert (found.with_k(7).k, found.with_k(1).rules()) == (7, ["all rows"])
+    with pytest.warns(RulecutNotice, match="edits"):
+        assert found.rename({0: "x"}).with_k(3).names[0] == "Segment 0"
+
+
+def test_users_text_stays_text_in_a_notebook(found):
+    named = found.rename({0: "<script>x</script>"})
+    assert "<script>" not in named._repr_html_() and "&lt;script&gt;" in named._repr_html_()
+    assert all(rule in repr(named) for rule in named.rules())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"k": 0}, "k must be at least 1"),
+        ({"k": 2.5}, "whole number"),
+        ({"clusters": (5, 2)}, "above max"),
+        ({"clusters": "2-5"}, "pair"),
+        ({"method": "ward"}, "no method that gives rules"),
+        ({"column_weights": {"agee": 2}}, "age"),
+        ({"column_weights": {"age": -1}}, "column_weights"),
+        ({"describ": ["churn"]}, "describe"),
+    ],
+)
+def test_bad_options(rows, options, message):
+    with pytest.raises(RulecutError, match=message):
+        segment(rows, **options)
+
+
+@pytest.mark.parametrize("count", [2, 3, 9])
+def test_tiny_tables(count, tmp_path):
+    found = segment(pd.DataFrame({"x": np.arange(count) ** 2.0}))
+    assert (found.k, found.has_structure) == (2, None)
+    found.save(tmp_path)
+    assert "too small" in found.summary
+
+
+def test_explain_gives_several_rules_to_a_label(rows, tmp_path):
+    given = np.where((rows["age"] > 45) == (rows["spend"] > 3800), "same", "cross")
+    found = explain(rows, given, describe=["churn"])
+    assert (found.names, found.fidelity) == (["cross", "same"], 1)
+    assert np.array(found.names)[found.predict(rows)].tolist() == given.tolist()
+    assert by_sql(found.to_sql("sqlite", names=True), rows) == given.tolist()
+    assert all(" or " in rule for rule in found.rules())
+    few = explain(rows.assign(given=given), "given", max_rules=2)
+    assert few.fidelity == pytest.approx(np.mean(np.array(few.names)[few.labels] == given))
+    assert few.tree.n_leaves == 2 and few.fidelity < 0.9
+    found.rename({0: "Odd"}).save(tmp_path)
+    assert (load_segments(tmp_path).names, load_segments(tmp_path).fidelity) == (["Odd", "same"], 1)
+
+
+def test_explain_may_ask_about_columns_that_would_form_no_segments(rows):
+    assert "region" in segment(rows, k=2).decisions["columns"].explode().tolist()
+    found = explain(rows, rows["region"] == "west")
+    assert found.fidelity == 1 and [column.name for column in found.tree.columns] == ["region"]
+    assert found.split(0).k == 3
+    (said,) = (action for action in found.decisions["action"] if "'region'" in action)
+    assert said.endswith("not count when rows are compared.")
+
+
+def test_explain_sorts_numbers_as_numbers_and_pairs_by_id(rows):
+    given = pd.Series(np.where(rows["age"] > 45, 10, 9), rows["customer_id"]).iloc[::-1]
+    found = explain(rows, given)
+    assert (found.names, found.fidelity) == (["9", "10"], 1)
+    ones = explain(rows, 1 + (rows["age"] > 45), max_rules=np.int64(2))
+    assert ones.rename({"1": "Young"}).names == ["Young", "2"]
+
+
+def test_numpy_options_and_a_folder_that_holds_a_study(rows, tmp_path):
+    found = segment(rows, k=np.int64(2), column_weights={"age": np.float64(1.5)}, **OPTIONS)
+    found.save(tmp_path)
+    config = tmp_path / "config.yaml"
+    config.write_text(config.read_text().replace("datasets: [table]", "datasets: [table, other]"))
+    with pytest.raises(RulecutError, match="a study of 'table', 'other'"):
+        found.save(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [([0, 1], "Expected 400 labels"), ([0] * 400, "from 2 to"), ([None, 0, 1, 1] * 100, "missing")],
+)
+def test_bad_labels(rows, labels, message):
+    with pytest.raises(RulecutError, match=message):
+        explain(rows, labels)
+
+
+def fit(space, ks):
+    """A sixth method: bands of the first column."""
+    ranks = space.table.numbers[:, 0].argsort().argsort()
+    return Fit(labels={k: ranks * k // len(ranks) for k in ks})
+
+
+def test_a_sixth_method_needs_one_declaration(rows, tmp_path, monkeypatch):
+    monkeypatch.setitem(METHODS, "bands", Method("bands", "Bands", "It cuts a column.", __name__))
+    plain = segment(rows, as_is=["*"], **OPTIONS)
+    run = plain._run.with_settings(methods=["search", "kmeans", "bands"])
+    saving.save(finished(run), tmp_path)
+    scores = pd.read_parquet(tmp_path / "scores.parquet").set_index(["method", "k"])
+    labels = Result(tmp_path, "table", ["bands"]).labels("bands", [2])["k2"].to_numpy()
+    expected = naive.explained(naive.embed(rows[["age", "spend", "plan"]]), labels)
+    assert scores.loc[("bands", 2), "explained_inertia"] == pytest.approx(expected)
+    assert "Bands" in (tmp_path / "report.html").read_text()
+
+
+def test_a_folder_of_version_2_gives_what_it_gave():
+    golden = TESTS / "golden" / "v2"
+    expected = json.loads((golden / "segments.json").read_text(encoding="utf-8"))
+    found, raw = load_segments(golden / "segments"), pd.read_csv(golden / "members.csv")
+    assert (found.names, found.rules(complete=True)) == (expected["names"], expected["rules"])
+    assert " ".join(map(str, found.labels)) == expected["labels"]
+    assert found.predict(raw).tolist() == by_sql(found.to_sql(), raw) == found.labels.tolist()
+    assert found.explained_inertia == pytest.approx(expected["explained_inertia"])

@@ -1,3 +1,0 @@
-from report.conftest import edited, shop
-
-__all__ = ["edited", "shop"]

@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+from present import shops
+
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    return shops.shop(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="session")
+def edited(tmp_path_factory):
+    return shops.edited(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("Chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. Whatever a test does there must cause no error and no other request."""
+    faults, pages = [], []
+
+    def open_page(path, width=1200, address="", **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        own = path.as_uri(), "blob:"
+        page.set_default_timeout(20_000)
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+        page.goto(path.as_uri() + address)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -1,0 +1,104 @@
+"""The whole commands on a database's URL give what they give on the same rows in a file."""
+
+import json
+import zipfile
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+from tree.sql.cases import arrow
+from tree.sql.engines import PLACE
+
+from rulecut.cli import main
+from rulecut.sources.database.connection import Connection
+
+pytestmark = pytest.mark.slow
+
+
+def customers(n=400):
+    rng = np.random.default_rng(0)
+    kind = rng.integers(3, size=n)
+    charges = pd.Series(rng.normal(100 + 400 * (kind == 1), 20)).round(2).astype(str)
+    return pd.DataFrame(
+        {
+            "customer id": [f"C{i:04}" for i in range(n)],
+            "Visits": rng.normal(10 + 20 * (kind == 2), 2).round(1),
+            "Charges": charges.mask(rng.random(n) < 0.03, " "),
+            "Plan": np.array(["free", "O'Pro", "team"])[np.where(rng.random(n) < 0.9, kind, 0)],
+        }
+    )
+
+
+def contents(folder):
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        yield path.read_bytes()
+        if path.suffix == ".xlsx":
+            with zipfile.ZipFile(path) as book:
+                yield from map(book.read, book.namelist())
+
+
+def secret(database):
+    return unquote(urlsplit(database.url).password or "no password")[-10:]
+
+
+@pytest.fixture(scope="module")
+def from_file(tmp_path_factory):
+    """The file, and its results folder."""
+    file = tmp_path_factory.mktemp("file") / "customers.csv"
+    customers().to_csv(file, index=False)
+    assert main(["segment", str(file), "-k", "3", "--out", str(file.parent / "out")]) == 0
+    return file, file.parent / "out"
+
+
+def test_segment_edit_predict_and_drift(database, from_file, rulecut, tmp_path):
+    file, its_out = from_file
+    frame, url, out = customers(), database.url, tmp_path / "segments"
+    database.load(arrow(frame), "my table")
+    rows = ["--table", "my table"]
+    said = [rulecut("segment", url, *rows, "--ignore", PLACE, "-k", 3, "--out", out)]
+    found, expected = (
+        json.loads(rulecut("rules", folder, "--format", "json").out)["clusters"]
+        for folder in (out, its_out)
+    )
+    assert found == expected
+
+    said.append(rulecut("edit", out, "--rename", "0=It's new"))
+    said.append(rulecut("predict", out, url, *rows, "--into", "labels"))
+    said.append(rulecut("predict", out, url, *rows, "--out", tmp_path / "fetched.csv"))
+    rulecut("predict", out, file, "--out", tmp_path / "read.csv")
+    labels = pd.read_csv(tmp_path / "read.csv")
+    assert pd.read_csv(tmp_path / "fetched.csv").equals(labels)
+    stored = database.run(f"SELECT cluster, name FROM labels ORDER BY {PLACE}")
+    assert stored == list(zip(labels["cluster"], labels["name"], strict=True))
+    said.append(rulecut("predict", out, url, *rows, "--into", "labels", fails=True))
+    assert "--replace" in said[-1].err
+    said.append(rulecut("predict", out, url, *rows, "--into", "labels", "--replace"))
+
+    said.append(rulecut("drift", out, url, "--query", "SELECT * FROM labels"))
+    database.load(arrow(frame.assign(Visits=frame["Visits"] * 100)), "later")
+    assert main(["drift", str(out), url, "--table", "later"]) == 3
+
+    assert not any(secret(database) in one.out + one.err for one in said)
+    assert not any(secret(database).encode() in content for content in contents(out))
+
+
+def test_a_dropped_connection_leaves_no_result(server, rulecut, tmp_path, monkeypatch):
+    server.load(arrow(customers()))
+    batches = Connection.batches
+
+    def dropping(*arguments):
+        server.drop_other_connections()
+        return batches(*arguments)
+
+    monkeypatch.setattr(Connection, "batches", dropping)
+    said = rulecut("segment", server.url, "--table", "t", "--out", tmp_path / "out", fails=True)
+    assert "was lost" in said.err and secret(server) not in said.err
+    assert not list((tmp_path / "out").glob("*"))
+
+
+@pytest.mark.parametrize("scheme", ["mssql", "postgresql"])
+def test_a_refused_url_is_not_quoted(scheme, rulecut, tmp_path):
+    url = f"{scheme}://me:secret@127.0.0.1:port/shop"
+    said = rulecut("segment", url, "--table", "t", "--out", tmp_path / "out", fails=True)
+    assert "secret" not in said.err

@@ -1,0 +1,148 @@
+"""`predict --into` makes its table whole or not at all, with the labels of `predict`."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from tree.sql.cases import CASES, asking, read
+from tree.sql.engines import PLACE
+
+from rulecut import DivClus, RulecutError, RulecutNotice
+from rulecut.data.columns import Column
+from rulecut.sources.database import into
+from rulecut.sources.database.connection import Connection
+from rulecut.sources.database.into import predict_into
+from rulecut.tree.questions import Question
+
+SMALL = asking(Question(Column("Spend", "numeric"), 5.0))
+SHOP = pa.table({"spend": [1.0, 9.0, 2.0], "name": ["a", "b", "c"]})
+
+
+def stored(database, table, columns="cluster"):
+    return database.run(f"SELECT {columns} FROM {database.name(table)} ORDER BY {PLACE}")
+
+
+def tables(database):
+    listing = {"sqlite": "SELECT name FROM sqlite_master", "postgres": PG_TABLES}
+    return sorted(name for (name,) in database.run(listing.get(database.dialect, "SHOW TABLES")))
+
+
+PG_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+
+
+def test_the_new_table_has_the_rows_and_their_clusters(database):
+    database.load(SHOP)
+    named, target = replace(SMALL, names=("O'Low \\", "High")), 'x"; DROP TABLE t; --`%s'
+    assert predict_into(named, database.url, target, table="t") == [2, 1]
+    assert stored(database, target, "*") == [
+        (0, 1.0, "a", 0, "O'Low \\"),
+        (1, 9.0, "b", 1, "High"),
+        (2, 2.0, "c", 0, "O'Low \\"),
+    ]
+    query = "SELECT * FROM t WHERE name NOT LIKE 'c%'"
+    assert predict_into(SMALL, database.url, "few", query=query, id=PLACE) == [1, 1]
+    assert stored(database, "few", "*") == [(0, 0), (1, 1)]
+    with pytest.warns(RulecutNotice, match="the new one is 'rulecut_cluster'"):
+        predict_into(SMALL, database.url, "again", table=target)
+    assert stored(database, "again", "rulecut_cluster") == [(0,), (1,), (0,)]
+
+
+@pytest.mark.parametrize(
+    "name", ["awkward_names", "numbers_as_text-blanks", "mean_of-words", "choices_apart_by-;"]
+)
+def test_on_awkward_and_derived_columns(database, name):
+    case = CASES[name]()
+    database.load(case.stored)
+    predict_into(case.tree, database.url, "labels", table="t")
+    assert [label for (label,) in stored(database, "labels")] == case.labels
+
+
+def test_new_spellings_go_with_their_level(database):
+    tree = DivClus(3).fit(read("plan,y\n" + "free,1\npro,1\nteam,1\n" * 2)).tree_
+    cells = ["free", "pro", "team", "school", None]
+    database.load(pa.table({"plan": [*cells, " FREE", "Pro ", "TEAM", "School", ""]}))
+    with pytest.warns(RulecutNotice, match="unseen in training, in 2 rows"):
+        predict_into(tree, database.url, "labels", table="t")
+    expected = tree.predict(pd.DataFrame({"plan": cells * 2})).tolist()
+    assert [label for (label,) in stored(database, "labels")] == expected
+
+
+def test_blanks_and_strays_among_numbers_that_training_never_saw(database, monkeypatch):
+    monkeypatch.setattr(into, "CHECKED_ROWS", 1)
+    tree = asking(Question(Column("spend", "numeric"), 5.0))
+    cells = ["1", "9", " ", "n/a", "-", "2e0"]
+    database.load(pa.table({"spend": cells}))
+    predict_into(tree, database.url, "labels", table="t")
+    assert stored(database, "labels") == [(0,), (1,), (1,), (1,), (1,), (0,)]
+    for stray, cause in [("1 kg", "'1 kg' is not one"), ("1,200.5", "mislabel|gave an error")]:
+        database.load(pa.table({"spend": ["1", "9", stray]}))
+        with pytest.raises(RulecutError, match=cause):
+            predict_into(tree, database.url, "more", table="t")
+    assert tables(database) == ["labels", "t"]
+
+
+def test_types_that_the_rules_sql_cannot_read_are_converted(server):
+    server.run(
+        f"CREATE TABLE t ({PLACE} INT, spend {'BIT(4)' if server.quote == '`' else 'MONEY'})"
+    )
+    server.run("INSERT INTO t VALUES (0, 1), (1, 9)")
+    predict_into(SMALL, server.url, "labels", table="t")
+    assert stored(server, "labels") == [(0,), (1,)]
+
+
+def test_text_that_the_database_would_misread_is_refused(database):
+    text = "day,y\n01/02/2024,1\n02/02/2024,1\n20/06/2024,1\n01/07/2024,1\n"
+    database.load(pa.table({"day": ["01/02/2024", "01/07/2024"]}))
+    with pytest.raises(RulecutError, match=r"does not read 'day' as rulecut does|gave an error"):
+        predict_into(DivClus(2).fit(read(text)).tree_, database.url, "labels", table="t")
+    assert tables(database) == ["t"]
+
+
+def test_a_table_is_replaced_only_when_asked_and_never_an_input(database):
+    database.load(SHOP)
+    database.load(pa.table({"cluster": [7]}), "labels")
+    with pytest.raises(RulecutError, match=r"has 'labels' already.*replace=True"):
+        predict_into(SMALL, database.url, "labels", table="t")
+    assert stored(database, "labels") == [(7,)]
+    for rows in ({"table": "t"}, {"query": "SELECT spend FROM t"}):
+        with pytest.raises(RulecutError, match="the rows are read from it"):
+            predict_into(SMALL, database.url, "t", replace=True, **rows)
+    predict_into(SMALL, database.url, "labels", table="t", replace=True)
+    assert stored(database, "labels") == [(0,), (1,), (0,)]
+    assert tables(database) == ["labels", "t"]
+
+
+def test_a_fault_late_in_the_rows_leaves_the_old_table(database, monkeypatch):
+    monkeypatch.setattr(into, "CHECKED_ROWS", 1)
+    database.load(pa.table({"x": [1, -(2**63)], "spend": [1, 2]}))
+    database.load(pa.table({"cluster": [7]}), "labels")
+    query = "SELECT spend, ABS(x) AS size FROM t"  # The second row overflows.
+    for target in ("labels", "new"):
+        with pytest.raises(RulecutError, match="gave an error"):
+            predict_into(SMALL, database.url, target, query=query, replace=True)
+    assert tables(database) == ["labels", "t"]
+    assert stored(database, "labels") == [(7,)]
+
+
+def test_a_connection_that_drops_before_the_end_leaves_the_old_table(server, monkeypatch):
+    server.load(SHOP)
+    server.load(pa.table({"cluster": [7]}), "labels")
+    run = Connection.run
+
+    def dropping(self, sql):
+        if sql.startswith(("COMMIT", "RENAME")):
+            server.drop_other_connections()
+        return run(self, sql)
+
+    monkeypatch.setattr(Connection, "run", dropping)
+    with pytest.raises(RulecutError, match="was lost"):
+        predict_into(SMALL, server.url, "labels", table="t", replace=True)
+    assert stored(server, "labels") == [(7,)]
+    assert tables(server) == ["labels", "t"]
+
+
+def test_a_missing_column_is_named(database):
+    database.load(SHOP.rename_columns(["spent", "name"]))
+    with pytest.raises(RulecutError, match=r"no column 'Spend'.*Did you mean 'spent'"):
+        predict_into(SMALL, database.url, "labels", table="t")
