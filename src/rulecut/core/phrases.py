@@ -1,8 +1,36 @@
 """Pieces of sentences for messages."""
 
+import math
 import textwrap
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+ABSENT = "–"
+
+
+def percent(share: float | None) -> str:
+    """A share from 0 to 1, never rounded to none or all.
+
+    Examples
+    --------
+    >>> [percent(share) for share in (0, 0.0004, 0.004, 0.5, 0.998, 1)]
+    ['0%', '<0.1%', '0.4%', '50%', '99.8%', '100%']
+    """
+    if share is None or math.isnan(share):
+        return ABSENT
+    share = round(share, 12)
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:z.0%}"
+
+
+def fixed(value: float | None, digits: int = 1) -> str:
+    """A number with that many decimals, and commas between its thousands."""
+    if value is None or math.isnan(value):
+        return ABSENT
+    return f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def counted(count: int, noun: str) -> str:
