@@ -12,6 +12,7 @@ from rulecut.cluster.methods import METHODS, lead, with_rules
 from rulecut.core import store
 from rulecut.core.phrases import joined
 from rulecut.data.columns import Column
+from rulecut.data.storage import load_table
 from rulecut.pipeline.layout import Layout
 from rulecut.tree.storage import load_trees, tree_for
 from rulecut.tree.tree import Tree
@@ -118,6 +119,27 @@ class Result:
 
     def labels(self, method: str, ks: Sequence[int]) -> pa.Table:
         return store.read_arrow(self.file("labels", method), "labels", [f"k{k}" for k in ks])
+
+    show_rows, left_out = False, 0
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The typed rows that were segmented, by id, in the order of `labels` and positions."""
+        return load_table(self.file("table"))
+
+    @cached_property
+    def shown_frame(self) -> pd.DataFrame:
+        """`frame` as profiles see it: codes read as missing, and derived columns added."""
+        from rulecut.prepare import Preparation
+
+        return Preparation.from_json(self.details("preparation")["preparation"]).shown(self.frame)
+
+    def labelled(self, method: str) -> pa.Table:
+        """Every row's id, then k2, k3, …, in the order of the input. A row left out has −1."""
+        return store.read_arrow(self.file("labels", method), "labels")
+
+    def arrow(self, kind: str) -> pa.Table:
+        return store.read_arrow(self.file(kind), kind)
 
     def label_details(self, method: str) -> dict[str, Any]:
         return store.details(self.file("labels", method), "labels")
