@@ -27,7 +27,7 @@ def notices(frame):
 def test_lists_of_codes_are_no_decimals(raw):
     frame = read_table(path := raw("multi-select-codes"))
     assert frame["channels"].tolist() == pd.read_csv(path)["channels"].tolist()
-    assert declared_columns(frame)["channels"].notation["separator"] == ","
+    assert declared_columns(frame)["channels"].notation.separator == ","
     assert "--decimal ," in notices(frame)
     assert read_table(path, decimal=",")["channels"].iloc[1] == 1.2
 
@@ -46,8 +46,8 @@ def test_lists_of_codes_are_no_decimals(raw):
 )
 def test_multi_selects_are_marked(texts, separator):
     values, column, _ = typed(texts * 3)
-    assert (values.tolist(), column.notation.get("separator")) == (texts * 3, separator)
-    assert "separator" not in typed(texts * 3, ignore=["v"])[1].notation
+    assert (values.tolist(), column.notation.separator) == (texts * 3, separator)
+    assert typed(texts * 3, ignore=["v"])[1].notation.separator is None
 
 
 @pytest.mark.parametrize("choices", ["abcdefghijkl", [str(code) for code in range(1, 13)]])
@@ -56,8 +56,8 @@ def test_any_number_of_combinations_arrives_as_text(choices, options):
     texts = [",".join(some) for size in range(1, 7) for some in combinations(choices, size)]
     values, column, _ = typed(texts, **options)
     assert values.tolist() == texts
-    assert (column.kind, column.notation["separator"]) == ("text", ",")
-    assert column.notation["role"] == "active"
+    assert (column.kind, column.notation.separator) == ("text", ",")
+    assert column.choice_role == "active"
 
 
 def test_decimal_commas_stay_numbers(saved):

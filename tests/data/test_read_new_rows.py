@@ -5,7 +5,7 @@ import pytest
 
 from rulecut.core import store
 from rulecut.core.errors import RulecutError
-from rulecut.data.columns import Column, declared_columns
+from rulecut.data.columns import Column, Notation, declared_columns
 from rulecut.data.read import read_labels, read_new_rows, read_table
 
 TRAINING = """id;land;legs;price;day;age
@@ -131,7 +131,7 @@ def test_bad_labels(saved, text, message):
 
 
 def test_a_file_that_contradicts_the_training_decimal_mark(saved):
-    column = Column("x", "numeric", notation={"decimal": ","})
+    column = Column("x", "numeric", notation=Notation(decimal=","))
     with pytest.raises(RulecutError, match="--decimal"):
         read_new_rows(saved("x;y\n1,250;0.5\n"), [column])
 

@@ -123,7 +123,7 @@ def test_patterns_in_options_by_column(saved):
     frame = read_table(saved(TABLE), kinds={"q?": "ordinal", "q2": "numeric"}, missing={"q?": [5]})
     columns = declared_columns(frame)
     assert [columns[name].kind for name in ("q1", "q2", "w")] == ["ordinal", "numeric", "numeric"]
-    assert (columns["q2"].has_missing, columns["q2"].notation["given"]) == (
+    assert (columns["q2"].has_missing, list(columns["q2"].given)) == (
         True,
         ["kind", "missing"],
     )

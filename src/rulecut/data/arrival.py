@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.core.notices import notify
-from rulecut.data.columns import Column, Level
+from rulecut.data.columns import Column, Level, Notation
 from rulecut.data.names import match_name
 from rulecut.data.written import dates
 from rulecut.data.written.missing import usually_missing
@@ -42,12 +42,12 @@ def locate(columns: Sequence[Column], names: Sequence[str]) -> dict[str, str]:
 def _other_names(column: Column, names: Sequence[str]) -> list[str]:
     """What the file, pandas or Polars may call a column, from the likeliest."""
     others = [column.header, column.name] if column.header else [column.name]
-    position = column.notation.get("position")
+    position = column.notation.position
     if column.name.startswith("column_") and column.name[7:].isdecimal():
         position = int(column.name[7:]) - 1
     if position is not None:
         others += [f"Unnamed: {position}", *[str(position)] * ("0" in names)]
-    first = column.notation.get("repeated", column.name)
+    first = column.notation.repeated or column.name
     if first != column.name:
         others.append(f"{first}_duplicated_{int(column.name.rpartition('.')[2]) - 1}")
     return others
@@ -57,7 +57,7 @@ def as_in_training(series: pd.Series, column: Column, declared: Column | None) -
     """Undo what an earlier reading did to a column. ``declared`` is what our reader said of it."""
     if declared is not None:
         return _scaled(series, percent_scale(declared.notation, column.notation))
-    if column.notation.get("unit") == "%" and series.dtype.kind == "f" and series.abs().max() <= 1:
+    if column.notation.unit == "%" and series.dtype.kind == "f" and series.abs().max() <= 1:
         notify(
             f"{column.name!r} had percent signs in training, and here 0.12 is read as 0.12%. If it "
             "means 12%, multiply the column by 100."
@@ -92,7 +92,7 @@ class KnownLevels:
         for text, code in self.exact.items():
             self._values[_value(text)].add(code)
         by_key = {text_key(level): code for code, level in enumerate(column.levels)}
-        for label, stored in column.notation.get("codes", {}).items():
+        for label, stored in column.notation.codes.items():
             # Labels stand for the codes of an SPSS or Stata file, and the other way round.
             if text_key(label) in by_key:
                 self._values[_value(stored)] = {by_key[text_key(label)]}
@@ -121,25 +121,25 @@ def written_numbers(series: pd.Series, column: Column) -> np.ndarray:
     """Cells of any type as numbers, in the notation of training. Raises ValueError."""
     codes, cells, texts, missing = _distinct(series, column)
     notation = column.notation
-    labelled = notation.get("codes", {})
+    labelled = notation.codes
     cells = [labelled.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
     held = np.array([is_number(cell) or isinstance(cell, bool | np.bool_) for cell in cells], bool)
     written = texts.filter(~missing & ~held)
     readings = read_numbers(written)
-    decimal = readings.evidence() or notation.get("decimal")
+    decimal = readings.evidence() or notation.decimal
     numbers = readings.under(decimal or ".")
     if decimal is None:
         doubtful = readings.two_ways & mask(pc.match_substring_regex(written, "^[^$£]*,[^$£]*$"))
         _refuse(written, doubtful, "could have a decimal comma or a thousands mark")
     if readings.units is not None:
         percent = mask(pc.equal(readings.units, "%"))
-        unit = "%" if notation.get("fraction") else notation.get("unit")
+        unit = "%" if notation.fraction else notation.unit
         other = ~among(readings.units, {unit, ""}) if unit else percent
         _refuse(written, other & (numbers != 0), "is not in the unit of training")
         numbers = np.where(
-            percent, rescaled(numbers, percent_scale({"unit": "%"}, notation)), numbers
+            percent, rescaled(numbers, percent_scale(Notation(unit="%"), notation)), numbers
         )
-    if "time" in notation:
+    if notation.time:
         numbers = np.where(np.isnan(numbers), read_seconds(written), numbers)
     _refuse(written, np.isnan(numbers), "is not one")
     entries = np.full(len(cells) + 1, np.nan)
@@ -151,8 +151,8 @@ def written_numbers(series: pd.Series, column: Column) -> np.ndarray:
 def written_dates(series: pd.Series, column: Column) -> pd.Series:
     """Cells of any type as moments, in the notation of training. Raises ValueError."""
     codes, _, texts, missing = _distinct(series, column)
-    written, dayfirst = texts.filter(~missing), column.notation.get("dayfirst")
-    if (style := column.notation.get("counted_in")) and read_numbers(written).readable.all():
+    written, dayfirst = texts.filter(~missing), column.notation.dayfirst
+    if (style := column.notation.counted_in) and read_numbers(written).readable.all():
         moments = dates.dates_from_numbers(read_numbers(written).point, style)
     else:
         moments = dates.read_dates(written, bool(dayfirst))
@@ -171,7 +171,7 @@ def _distinct(series: pd.Series, column: Column) -> tuple[np.ndarray, list, pa.A
     cells = list(distinct.tolist())
     texts = pc.utf8_trim(pa.array([cell_text(cell) for cell in cells], pa.string()), PADDING)
     marks = {
-        mark.strip(PADDING) for mark in (*column.missing_marks, *column.notation.get("marks", ()))
+        mark.strip(PADDING) for mark in (*column.missing_marks, *(column.notation.marks or ()))
     }
     return codes, cells, texts, usually_missing(texts) | among(texts, marks)
 

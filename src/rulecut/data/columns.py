@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any, Literal
@@ -23,6 +23,52 @@ _ROW_NUMBER_NAMES = {"index", "row", "rownumber", "rowid", "rownum", "unnamed0"}
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How the source wrote a column, so that new rows and SQL can read it in the same way."""
+
+    plain: bool = True
+    """Whether its numbers and dates are as a program writes them, and not ``$1,200``."""
+    decimal: str | None = None
+    unit: str | None = None
+    """The currency or percent sign."""
+    fraction: bool = False
+    """Whether a sheet shows the numbers as percentages, so that 12% is held as 0.12."""
+    float32: bool = False
+    time: Literal["clock", "duration"] | None = None
+    """Whether the numbers are times of day or durations. Both are held as seconds."""
+    dayfirst: bool | None = None
+    counted_in: str | None = None
+    """For dates that were numbers: ``year``, ``serial``, ``digits`` or ``unix``."""
+    timezone: bool = False
+    codes: dict[str, Any] = field(default_factory=dict)
+    """The code that an SPSS or Stata file stores for each label."""
+    marks: tuple[str, ...] | None = None
+    """The marks of a missing value that the user gave, whether or not they occur."""
+    separator: str | None = None
+    """The mark between the choices, if the cells list several."""
+    position: int | None = None
+    """The column's place, if the header's first row has no name for it."""
+    repeated: str | None = None
+    """The name that the column shares with others in the header."""
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return (self | {}).get(key, default)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self | {}
+
+    def __getitem__(self, key: str) -> Any:
+        return (self | {})[key]
+
+    def __or__(self, other: dict[str, Any]) -> Any:
+        own = {k: v for k, v in vars(self).items() if v != getattr(_USUAL, k, v)}
+        return own | self.__dict__.get("_moved", {}) | other
+
+
+_USUAL = Notation()
+
+
+@dataclass(frozen=True)
 class Column:
     """One column of a table. Saved trees hold these, so a new field needs a default."""
 
@@ -40,8 +86,7 @@ class Column:
     """For each text level, the other ways in which the file wrote it."""
     missing_marks: tuple[str, ...] = ()
     """The texts that stood for a missing value in the file, as they were written."""
-    notation: dict[str, Any] = field(default_factory=dict)
-    """How the source held the values (decimal mark, date format, precision, time zone)."""
+    notation: Notation = _USUAL
     unused: tuple[int, ...] = ()
     """The codes of the ordinal levels that no training row has. Empty bins are not among them."""
     header: str = ""
@@ -52,6 +97,49 @@ class Column:
     """What the column's inertia is multiplied by."""
     derived: "Derivation | None" = None
     """How the values follow from the user's own columns, if this is not one of them."""
+    alias: str = ""
+    """What people are shown in place of the name: the codebook's word, or the file's label."""
+    level_aliases: dict[str, str] = field(default_factory=dict)
+    """What people are shown in place of a level or a code, by its text."""
+    order: tuple[Level, ...] = ()
+    """An ordinal's whole scale, with the levels that no row has."""
+    given: tuple[str, ...] = ()
+    """What the user decided, of ``kind``, ``order``, ``role`` and ``missing``."""
+    choice_role: Role | None = None
+    """For lists of choices that are left as text, the role that each choice is to have."""
+    flag: bool = False
+    """Whether the numbers 0 and 1 stand for no and yes."""
+    passive: tuple[int, ...] = ()
+    """The codes of the levels that do not count when rows are compared."""
+    plain_levels: bool = False
+    """Whether each level counts the same, and not by 1 / frequency as in the papers."""
+    same_as: tuple[tuple[int, str, int], ...] = ()
+    """Levels that another column repeats: the code here, that column, and the code there."""
+    copy_of: str | None = None
+    """For a copy that only the embedding sees, the column that it stands for."""
+    prepared: bool = False
+    """Whether the column went through `prepare`."""
+
+    def __post_init__(self) -> None:
+        bag: Any = self.notation
+        if isinstance(bag, dict):
+            for key, value in _typed({"notation": bag}).items():
+                object.__setattr__(self, key, value)
+        moved = {old: getattr(self, new) for old, new in _MOVED.items() if getattr(self, new)}
+        if moved or "_moved" in self.notation.__dict__:
+            own = Notation(**{f.name: getattr(self.notation, f.name) for f in fields(Notation)})
+            own.__dict__["_moved"] = moved
+            object.__setattr__(self, "notation", own)
+
+    @property
+    def title(self) -> str:
+        """What a person should see for the column."""
+        return self.alias or self.name
+
+    def level_title(self, level: Level) -> str:
+        """What a person should see for a level, or for a number that is a code."""
+        whole = isinstance(level, float) and level.is_integer()
+        return self.level_aliases.get(str(int(level) if whole else level), str(level))
 
     @property
     def is_categorical(self) -> bool:
@@ -74,12 +162,26 @@ class Column:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Column":
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in data.items()
-        }
-        if fields.get("derived"):
-            fields["derived"] = Derivation.from_json(fields["derived"])
-        return cls(**fields)
+        return cls(**_typed(data))
+
+
+_MOVED = {"role": "choice_role"} | {
+    name: name for name in ("order", "given", "flag", "passive", "same_as", "copy_of", "prepared")
+}
+"""The fields that formats 1 and 2 store among the notation."""
+
+
+def _typed(data: dict[str, Any]) -> dict[str, Any]:
+    own = {key: _frozen(value) for key, value in data.items()}
+    notation = {key: _frozen(value) for key, value in own.get("notation", {}).items()}
+    own |= {new: notation.pop(old) for old, new in _MOVED.items() if old in notation}
+    if own.get("derived"):
+        own["derived"] = Derivation.from_json(own["derived"])
+    return own | {"notation": Notation(**notation)}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 @dataclass(frozen=True)
@@ -141,12 +243,12 @@ def quantity_text(column: Column, value: float) -> str:
     Examples
     --------
     >>> [
-    ...     quantity_text(Column("t", "numeric", notation={"time": time}), 34_200)
+    ...     quantity_text(Column("t", "numeric", notation=Notation(time=time)), 34_200)
     ...     for time in ("clock", "duration", None)
     ... ]
     ['09:30', '9 h 30 min', '34200']
     """
-    time = column.notation.get("time")
+    time = column.notation.time
     if not time:
         return number_text(value)
     whole, seconds = divmod(Decimal(repr(abs(float(value)))), 60)

@@ -42,7 +42,11 @@ def describe(series: pd.Series, declared: Column | None) -> tuple[Column, np.nda
     column = Column(str(series.name), kind)
     if declared is not None:
         same = declared.kind == kind or declared.kind not in USABLE_KINDS
-        column = replace(declared, kind=kind) if same else replace(column, role=declared.role)
+        column = (
+            replace(declared, kind=kind)
+            if same
+            else replace(column, role=declared.role, alias=declared.alias)
+        )
     inferred = declared is None and not isinstance(series.dtype, pd.CategoricalDtype)
     return (_as_levels if column.is_categorical else _as_numbers)(series, column, inferred)
 
@@ -123,11 +127,11 @@ def _kind(series: pd.Series) -> Kind:
 
 
 def _as_numbers(series: pd.Series, column: Column, inferred: bool) -> tuple[Column, np.ndarray]:
-    notation = dict(column.notation)
+    notation = column.notation
     if str(series.dtype).lower() == "float32":
-        notation["float32"] = True
+        notation = replace(notation, float32=True)
     if column.kind == "date" and any(getattr(x, "tzinfo", None) for x in series.dropna()[:1]):
-        notation["timezone"] = True
+        notation = replace(notation, timezone=True)
     column = replace(column, notation=notation)
     values = _floats(series, column)
     if inferred and column.kind == "numeric" and named_like_id(column.name):
@@ -187,7 +191,7 @@ def _as_levels(series: pd.Series, column: Column, inferred: bool) -> tuple[Colum
 
 def _order(column: Column, seen: list[Level], used: list[Level]) -> Sequence[Level]:
     """An ordinal's levels. Unused ones keep their place, so that ``≤`` holds for new rows too."""
-    stated = column.notation.get("order", ())
+    stated = column.order
     kept = set(seen)
     order = stated if [level for level in stated if level in kept] == seen else seen
     return list(dict.fromkeys(order)) if len(order) <= MAX_LEVELS else used
@@ -217,7 +221,7 @@ def _floats(series: pd.Series, column: Column) -> np.ndarray:
     try:
         values = _moments(series, column) if column.kind == "date" else _numbers(series, column)
     except (TypeError, ValueError, OverflowError) as error:
-        form = "as training did" if "dayfirst" in column.notation else "in ISO 8601 form"
+        form = "in ISO 8601 form" if column.notation.dayfirst is None else "as training did"
         wanted = f"dates {form}" if column.kind == "date" else "numbers"
         raise RulecutError(f"Column {column.name!r} must hold {wanted}: {error}") from error
     marks = marked_values(column)
@@ -225,7 +229,7 @@ def _floats(series: pd.Series, column: Column) -> np.ndarray:
 
 
 def _numbers(series: pd.Series, column: Column) -> np.ndarray:
-    if series.dtype.kind == "m" and "time" in column.notation:
+    if series.dtype.kind == "m" and column.notation.time:
         series = series.dt.total_seconds()
     if series.dtype.kind in "cmM":
         raise ValueError(f"its type is {series.dtype}")
@@ -235,7 +239,7 @@ def _numbers(series: pd.Series, column: Column) -> np.ndarray:
 
 
 def _moments(series: pd.Series, column: Column) -> np.ndarray:
-    if "counted_in" not in column.notation:
+    if not column.notation.counted_in:
         if dtypes.is_numeric_dtype(series) and series.notna().any():
             raise ValueError("it holds numbers")
         with suppress(ValueError):
@@ -273,7 +277,7 @@ def _recode(codes: np.ndarray, seen: list[Level], column: Column) -> np.ndarray:
     levels = KnownLevels(column)
     known.update(levels.exact)
     # Text is compared with text exactly, as SQL compares it.
-    strict = column.has_text_levels and "codes" not in column.notation
+    strict = column.has_text_levels and not column.notation.codes
 
     def find(value: Level) -> int:
         # One gap in a column of whole numbers makes pandas hold them all as floats.

@@ -15,7 +15,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_COLUMNS, MAX_TOTAL_LEVELS
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
-from rulecut.data.columns import Column, declared_columns
+from rulecut.data.columns import Column, Notation, declared_columns
 from rulecut.data.copies import is_copy
 from rulecut.data.series import describe, keep_integers
 
@@ -94,7 +94,7 @@ def as_table(
         numbers = as_matrix(X)
         _check_shape(*numbers.shape)
         names = tuple(f"x{i}" for i in range(numbers.shape[1]))
-        notation = {"float32": True} if getattr(X, "dtype", None) == np.float32 else {}
+        notation = Notation(float32=bool(getattr(X, "dtype", None) == np.float32))
         columns = tuple(Column(name, "numeric", notation=notation) for name in names)
         codes = np.empty((len(numbers), 0), np.int16)
         return Table(columns, numbers, codes, row_weights(sample_weight, len(numbers)), names)

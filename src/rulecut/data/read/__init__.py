@@ -15,13 +15,10 @@ from rulecut.data.read.new_rows import read_new_rows
 from rulecut.data.read.report import column_report
 from rulecut.data.read.training import read_table, type_columns, type_rows
 
-read_like = read_new_rows  # Its name in release 0.1.
-
 __all__ = [
     "TextLayout",
     "column_report",
     "read_labels",
-    "read_like",
     "read_new_rows",
     "read_table",
     "text_layout",

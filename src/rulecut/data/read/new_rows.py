@@ -112,8 +112,8 @@ def _find(
         noun = "column" if len(absent) == 1 else "columns"
         raise RulecutError(f"The rules need the missing {noun} {listing(absent)}. {advice}")
     for column in needed:
-        repeated = grid.about[found[column.name]].notation.get("repeated")
-        if repeated == found[column.name] and "repeated" not in column.notation:
+        repeated = grid.about[found[column.name]].notation.repeated
+        if repeated == found[column.name] and not column.notation.repeated:
             raise RulecutError(
                 f"Duplicate header: several columns are called {repeated!r}, and training had "
                 "one. Rename the others."
@@ -122,14 +122,14 @@ def _find(
 
 
 def _convert(cells: Cells, column: Column, conventions: Conventions) -> Values:
-    marks = column.notation.get("marks")
+    marks = column.notation.marks
     if marks is None and {mark.strip().lower() for mark in column.missing_marks} - VALUE_MARKS:
-        marks = list(column.missing_marks)
+        marks = column.missing_marks
     if column.kind == "numeric" or (column.edges and not cells.is_category):
         return as_numbers(cells, marks, conventions, column.notation)
     if column.kind == "date":
         return as_dates(cells, marks, conventions, column.notation)
-    missing = [*column.missing_marks, *column.notation.get("marks", ())]
+    missing = [*column.missing_marks, *(column.notation.marks or ())]
     if column.is_categorical:
         return Values(_known_levels(cells, column, missing))
     return Values(as_text(cells, given_missing(cells, missing)))

@@ -1,13 +1,12 @@
 """Numbers as people write them: decimal commas, thousands, currencies and percentages."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulecut.data.columns import Notation
 from rulecut.data.written.spelling import matches
 
 _CURRENCY = r"(?:US|[ACR])?\p{Sc}|EUR|USD|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr\.?|zł|Kč"
@@ -64,11 +63,11 @@ def read_numbers(
     return readings
 
 
-def percent_scale(given: Mapping[str, Any], trained: Mapping[str, Any]) -> float:
+def percent_scale(given: Notation, trained: Notation) -> float:
     """The factor between two notations: a sheet holds 12% as 0.12, and text as 12."""
-    if given.get("unit") == "%" and trained.get("fraction"):
+    if given.unit == "%" and trained.fraction:
         return 0.01
-    return 100 if given.get("fraction") and trained.get("unit") == "%" else 1
+    return 100 if given.fraction and trained.unit == "%" else 1
 
 
 def rescaled(numbers: np.ndarray, scale: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Collection
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -15,12 +16,12 @@ _TIME = (
 )
 
 
-def time_notation(types: Collection[type]) -> dict[str, str]:
-    """The notation of a column whose cells have these types, text aside."""
+def time_kind(types: Collection[type]) -> Literal["clock", "duration"] | None:
+    """The sort of time in a column whose cells have these types, text aside."""
     typed = set(types) - {str}
     if not typed or not all(issubclass(t, datetime.time | datetime.timedelta) for t in typed):
-        return {}
-    return {"time": "clock" if typed == {datetime.time} else "duration"}
+        return None
+    return "clock" if typed == {datetime.time} else "duration"
 
 
 def read_seconds(texts: pa.Array) -> np.ndarray:

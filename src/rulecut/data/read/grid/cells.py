@@ -1,6 +1,6 @@
 """One column as its distinct texts, so that each text is examined once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.core.errors import RulecutError
+from rulecut.data.columns import Notation
 from rulecut.data.written.missing import usually_missing
 from rulecut.data.written.numbers import plain_numbers
 from rulecut.data.written.spelling import PADDING, cell_text, is_number, mask
@@ -32,14 +33,23 @@ class Places:
         return f"{self.word} {self.numbers[row]}"
 
 
+@dataclass(kw_only=True)
+class Noted:
+    """Something whose notation is learnt piece by piece."""
+
+    notation: Notation = field(default_factory=Notation)
+
+    def note(self, **learnt: Any) -> None:
+        self.notation = replace(self.notation, **learnt)
+
+
 @dataclass
-class About:
+class About(Noted):
     """What the source says of a column, beside its values."""
 
     position: int = 0
     header: str = ""
     label: str = ""
-    notation: dict[str, Any] = field(default_factory=dict)
     missing_marks: tuple[str, ...] = ()
     """The codes that the source declares to be missing. They are gone from the values."""
     stored: pa.Array | None = None

@@ -20,7 +20,7 @@ from rulecut.data.read.header.surveys import extra_rows
 from rulecut.data.series import keep_integers, plain
 from rulecut.data.table import framed
 from rulecut.data.written.spelling import cell_text
-from rulecut.data.written.times import time_notation
+from rulecut.data.written.times import time_kind
 
 _SAMPLE = 2_000
 _BATCH = 16_384
@@ -58,7 +58,7 @@ def frame_grid(frame: pd.DataFrame, wanted: Wanted = None) -> Grid:
     for name, own in zip(names, about, strict=True):
         grid.data[name] = column = plain(frame.iloc[:, own.position])
         if column.dtype == object or column.dtype.kind == "m":
-            own.notation |= time_notation({*map(type, column.dropna().iloc[:_SAMPLE])})
+            own.note(time=time_kind({*map(type, column.dropna().iloc[:_SAMPLE])}))
         grid.about[name] = own
     if not grid.data:
         raise RulecutError("The table has no columns.")

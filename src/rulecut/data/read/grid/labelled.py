@@ -42,7 +42,7 @@ def read_labelled(path: Path, program: str, options: FileOptions, wanted: Wanted
             if in_order and meta.variable_measure.get(own) != "ordinal":
                 ordered.append(name)
         if labels:
-            about.notation["codes"] = _codes_by_label(labels)
+            about.note(codes=_codes_by_label(labels))
         grid.data[name] = values
     if declared:
         grid.notices.append(

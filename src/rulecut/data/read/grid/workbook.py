@@ -29,7 +29,7 @@ from rulecut.data.read.grid.xlsx import Xlsx
 from rulecut.data.read.header.body import make_grid
 from rulecut.data.read.header.layout import HEAD_ROWS, find_layout
 from rulecut.data.written.spelling import PADDING, cell_text, text_key
-from rulecut.data.written.times import time_notation
+from rulecut.data.written.times import time_kind
 
 _BATCH = 10_000
 
@@ -62,9 +62,9 @@ def read_workbook(path: Path, options: FileOptions, wanted: Wanted) -> Grid:
     for about in grid.about.values():
         column = columns[about.position]
         about.stored = pa.concat_arrays(column.numbers)
-        about.notation |= time_notation(column.types)
+        about.note(time=time_kind(column.types))
         if sheet.start and about.position + sheet.start[1] in percent:
-            about.notation["fraction"] = True
+            about.note(fraction=True)
     if any(bool in column.types for column in columns):
         _restore_booleans(grid)
     if others:

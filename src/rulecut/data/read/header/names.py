@@ -24,7 +24,8 @@ def header_names(
         label = " - ".join(x for x in below if x and not is_import_id(x) and not is_placeholder(x))
         own = About(j, label=label)
         if label and is_unnamed(name):
-            name, own.notation["position"] = " - ".join(filter(None, [question, label])), j
+            name = " - ".join(filter(None, [question, label]))
+            own.note(position=j)
         elif label and _spans(top, rows[1], j):
             name, question = f"{name} - {label}", name
         elif name:
@@ -48,7 +49,7 @@ def number_repeats(names: list[str], about: list[About], notices: list[str]) -> 
             new = f"{name}.{seen[name]}"
             seen[name] += new in taken
         if counts[name] > 1:
-            own.notation["repeated"] = name
+            own.note(repeated=name)
             if new != name:
                 own.header = (own.header or name) * (written[own.header or name] == 1)
         seen[name] += 1

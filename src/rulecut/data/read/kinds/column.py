@@ -7,7 +7,7 @@ import pandas as pd
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
-from rulecut.data.columns import USABLE_KINDS, Column, Kind
+from rulecut.data.columns import USABLE_KINDS, Column, Kind, Notation
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.read.ids import as_ids, as_text, counts_rows, names_every_row
 from rulecut.data.read.kinds.conventions import Conventions
@@ -33,10 +33,9 @@ class Typed:
 
     def as_lists(self) -> "Typed":
         """A multi-select as its text, where its combinations are too many to be levels."""
-        notation = self.column.notation | {"role": self.request.role}
         column = replace(self.column, kind="text", role="ignore", reason=LISTS, levels=())
         data = pd.array(self.values.data).astype("str")
-        return Typed(replace(column, notation=notation), Values(data), self.request)
+        return Typed(replace(column, choice_role=self.request.role), Values(data), self.request)
 
 
 def type_column(
@@ -60,10 +59,9 @@ def type_column(
         values = _convert(cells, Request(missing=request.missing), kind, conventions)
     if guess.notice:
         values.notices.append(guess.notice)
-    notation = about.notation | values.notation
     if kind != "numeric" and not values.edges:
-        notation.pop("time", None)
-    if kind == "numeric" and request.kind is None and "time" not in notation:
+        values.note(time=None)
+    if kind == "numeric" and request.kind is None and not values.notation.time:
         values.notices += day_number_notices(cells.name, values.data)
     absent = pd.isna(values.data)
     if request.role == "weight":
@@ -72,13 +70,11 @@ def type_column(
         kind, reason, values.notices = "constant", why, []
     inferred = kind == "numeric" and request.kind is None and not request.wanted
     if first and inferred and not no_id and counts_rows(cells.name, values.data):
-        kind, reason, notation = "id", "numbers the rows", {}
+        kind, reason, values.notation = "id", "numbers the rows", Notation()
     if request.missing is not None:
-        notation["marks"] = request.missing
-    if request.given:
-        notation["given"] = request.given
+        values.note(marks=tuple(request.missing))
     if guess.separator and kind != "constant" and request.role != "ignore":
-        notation["separator"] = guess.separator
+        values.note(separator=guess.separator)
     column = Column(
         cells.name,
         kind,
@@ -89,12 +85,14 @@ def type_column(
         edges=values.edges,
         spellings=values.spellings,
         missing_marks=(*values.missing_marks, *about.missing_marks),
-        notation=notation,
+        notation=values.notation,
+        order=values.order,
+        given=tuple(request.given),
         header=about.header,
         label=about.label,
     )
     typed = Typed(column, values, request)
-    return typed.as_lists() if kind == "text" and "separator" in notation else typed
+    return typed.as_lists() if kind == "text" and values.notation.separator else typed
 
 
 def _choose_kind(
@@ -136,7 +134,7 @@ def _is_tick(cells: Cells) -> bool:
 
 def _convert(cells: Cells, request: Request, kind: Kind, conventions: Conventions) -> Values:
     marks = request.missing
-    if marks and (codes := cells.about.notation.get("codes")):
+    if marks and (codes := cells.about.notation.codes):
         keys = set(map(match_key, marks))
         marks = [*marks, *(label for label, code in codes.items() if match_key(code) in keys)]
     if request.bins is not None:
@@ -147,10 +145,10 @@ def _convert(cells: Cells, request: Request, kind: Kind, conventions: Convention
     if kind == "date":
         return as_dates(cells, marks, conventions)
     if kind == "id":
-        return Values(as_ids(cells).array)
+        return Values(as_ids(cells).array, notation=cells.about.notation)
     if kind == "text":
         missing = missing_levels(cells, marks)
-        return Values(as_text(cells, missing), cells.written(missing))
+        return Values.of(cells, missing, as_text(cells, missing))
     return as_levels(cells, marks, ordinal=kind == "ordinal", order=request.order)
 
 

@@ -62,7 +62,7 @@ def type_grid(grid: Grid, options: ColumnOptions) -> pd.DataFrame:
     )
     data = {item.column.name: item.values.data for item in typed if item is not ids}
     frame = pd.DataFrame(data, index=index, copy=False)
-    decimals = {column.notation.get("decimal") for column in columns} - {None}
+    decimals = {column.notation.decimal for column in columns} - {None}
     decimal = conventions.decimal or (decimals.pop() if len(decimals) == 1 else None)
     frame.attrs[ATTRS_KEY] = {
         "columns": [column.to_json() for column in columns],
@@ -77,7 +77,7 @@ def _within_limit(typed: list[Typed]) -> list[Typed]:
         return 0 if item.column.role == "ignore" else len(item.column.levels)
 
     if sum(map(levels, typed)) > MAX_TOTAL_LEVELS:
-        typed = [t.as_lists() if "separator" in t.column.notation else t for t in typed]
+        typed = [t.as_lists() if t.column.notation.separator else t for t in typed]
     if sum(map(levels, typed)) > MAX_TOTAL_LEVELS:
         largest = [item.column.name for item in sorted(typed, key=levels, reverse=True)]
         raise RulecutError(
@@ -117,7 +117,7 @@ def _explained(item: Typed, names_rows: bool) -> Column:
 
 def _check_usable(columns: list[Column], grid: Grid) -> None:
     # A multi-select that is left as text can still be split into its choices.
-    roles = {column.notation.get("role", column.role) for column in columns}
+    roles = {column.choice_role or column.role for column in columns}
     in_inertia, in_rules = roles & {"active", "inertia_only"}, roles & {"active", "rules_only"}
     if in_inertia and in_rules:
         return

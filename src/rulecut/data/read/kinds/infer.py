@@ -88,7 +88,7 @@ def _by_type(cells: Cells) -> Guess | None:
         return Guess("nominal", "categories")
     if cells.native_is("b"):
         return Guess("nominal", "true or false")
-    if (time := cells.about.notation.get("time")) and _holds_times(cells):
+    if (time := cells.about.notation.time) and _holds_times(cells):
         return Guess("numeric", "times of day" if time == "clock" else "durations")
     if cells.native_is("iufm"):
         return Guess("numeric", "numbers")

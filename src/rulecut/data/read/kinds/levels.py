@@ -45,7 +45,7 @@ def as_levels(
     levels = sorted(set(named.values()), key=_sort_key)
     if limited and len(levels) > MAX_LEVELS:
         raise too_many_levels(cells.name, len(levels))
-    values = Values(None, cells.written(missing))
+    values = Values.of(cells, missing)
     if order is None and cells.native is not None and cells.is_category:
         declared = [cell_text(level) for level in cells.native.cat.categories]
         rank = {match_key(level): i for i, level in reversed(list(enumerate(declared)))}
@@ -178,7 +178,7 @@ def _keep_order(order: Sequence[Any], levels: list[Level], values: Values) -> No
     whole = all(type(level) is int for level in levels)
     stated = [used.get(match_key(x), _whole(str(x)) if whole else str(x)) for x in order]
     if len(stated) > len(levels) and len({type(level) for level in stated}) == 1:
-        values.notation["order"] = stated
+        values.order = tuple(level for level in stated if level is not None)
 
 
 def _note_unused(name: str, declared: Sequence[Any], levels: list[Level], values: Values) -> None:

@@ -31,7 +31,7 @@ def table_notices(typed: list[Typed], index: Typed | None, places: Places) -> li
             marks = tuple(sorted({mark.strip() for mark in item.values.missing_marks} - {""}))
             if marks and request.missing is None:
                 marked[marks].append(column.name)
-        elif "separator" in column.notation:
+        elif column.notation.separator:
             notices.append(
                 f"{column.name!r} lists choices in too many combinations to be levels. `segment` "
                 "asks about each choice, and without its preparation the column is left out."
@@ -95,7 +95,7 @@ def _suspect_notices(typed: list[Typed], index: Typed | None, places: Places) ->
         if column.role in ("ignore", "weight") or not (column.kind == "numeric" or whole_levels):
             continue
         values = np.asarray(values, float) if whole_levels else values
-        settled = item.request.missing is not None or "time" in column.notation
+        settled = item.request.missing is not None or column.notation.time
         if not settled and (codes := missing_codes(values)):
             # The option replaces the usual marks, so the advice keeps those that are in use.
             marks = dict.fromkeys(filter(None, (x.strip() for x in item.values.missing_marks)))

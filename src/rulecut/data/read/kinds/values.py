@@ -1,6 +1,6 @@
 """Turning a column into numbers or dates, or saying which cell prevents it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
 from rulecut.core.phrases import counted
-from rulecut.data.columns import Level
-from rulecut.data.read.grid.cells import Cells
+from rulecut.data.columns import Level, Notation
+from rulecut.data.read.grid.cells import Cells, Noted
 from rulecut.data.read.kinds.conventions import Conventions
 from rulecut.data.read.kinds.missing import marked_numbers, missing_values
 from rulecut.data.written import dates
@@ -23,37 +23,42 @@ from rulecut.data.written.times import read_seconds
 
 
 @dataclass
-class Values:
+class Values(Noted):
     """A typed column, with what was learnt on the way."""
 
     data: Any
     """A NumPy or pandas array with a value for each row."""
     missing_marks: tuple[str, ...] = ()
-    notation: dict[str, Any] = field(default_factory=dict)
+    order: tuple[Level, ...] = ()
     levels: tuple[Level, ...] = ()
     edges: tuple[float, ...] = ()
     spellings: dict[str, list[str]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, cells: Cells, missing: np.ndarray | None = None, data: Any = None) -> "Values":
+        marks = () if missing is None else cells.written(missing)
+        return cls(data, marks, notation=cells.about.notation)
 
 
 def as_numbers(
     cells: Cells,
     marks: Sequence[str] | None,
     conventions: Conventions,
-    trained: Mapping[str, Any] | None = None,
+    trained: Notation | None = None,
 ) -> Values:
     """Finite numbers. ``trained`` is the column's notation in training, if this is new data."""
     notation = cells.about.notation
-    if cells.native is not None and cells.is_category and "codes" in notation:
-        coded = cells.native.cat.rename_categories(notation["codes"]).astype(object)
+    if cells.native is not None and cells.is_category and notation.codes:
+        coded = cells.native.cat.rename_categories(notation.codes).astype(object)
         cells = Cells(cells.name, coded, cells.places, cells.about)
     if cells.native_is("iufbm"):
         values = _native_numbers(cells, marks)
-    elif "time" in notation or "time" in (trained or {}) or (trained is None and _has_clock(cells)):
+    elif notation.time or (trained.time if trained else _has_clock(cells)):
         values = _seconds(cells, marks, trained)
     else:
         values = _written_numbers(cells, marks, conventions, trained)
-    values.data = rescaled(values.data, percent_scale(notation | values.notation, trained or {}))
+    values.data = rescaled(values.data, percent_scale(values.notation, trained or Notation()))
     if (infinite := np.isinf(values.data)).any():
         row = int(np.argmax(infinite))
         text = cells.text[cells.codes[row]].as_py()
@@ -68,30 +73,30 @@ def as_dates(
     cells: Cells,
     marks: Sequence[str] | None,
     conventions: Conventions,
-    trained: Mapping[str, Any] | None = None,
+    trained: Notation | None = None,
 ) -> Values:
     if cells.native is not None and cells.native_is("M") and not marks:
-        return Values(cells.native.array.copy())
+        return Values.of(cells, data=cells.native.array.copy())
     missing = missing_values(cells, marks)
     texts = cells.without(missing)
-    values = Values(None, cells.written(missing))
-    counted_in = None if trained is None else trained.get("counted_in")
+    values = Values.of(cells, missing)
+    counted_in = None if trained is None else trained.counted_in
     if (trained is None or counted_in) and len(texts) and matches(texts, r"\d+(\.\d+)?").all():
         numbers = read_numbers(texts).point
-        style = values.notation["counted_in"] = counted_in or dates.count_style(numbers)
+        style = counted_in or dates.count_style(numbers)
+        values.note(counted_in=style)
         moments = dates.dates_from_numbers(numbers, style)
         guessed = True
     else:
         dayfirst, guessed = _day_order(cells, missing, conventions, trained)
         moments = dates.read_dates(texts, bool(dayfirst))
         if not matches(texts, r"\d{4}-\d\d-\d\d.*").all():
-            values.notation["plain"] = False
+            values.note(plain=False)
             guessed = guessed or bool(dates.short_year(texts).any())
-        if dayfirst is not None:
-            values.notation["dayfirst"] = dayfirst
+        values.note(dayfirst=dayfirst)
     entries = _spread(moments, missing, np.datetime64("NaT"))
     if (stray := np.isnat(entries) & ~missing).any():
-        order = values.notation.get("dayfirst")
+        order = values.notation.dayfirst
         what = "a date"
         if order is not None and dates.year_last(pa.array([cells.first(stray)[1]])).all():
             what += " with the day first" if order else " with the month first"
@@ -112,7 +117,7 @@ def as_dates(
 
 def _native_numbers(cells: Cells, marks: Sequence[str] | None) -> Values:
     assert cells.native is not None
-    series, values = cells.native, Values(None)
+    series, values = cells.native, Values.of(cells)
     if cells.native_is("m"):
         series = series.dt.total_seconds()
     numbers = series.to_numpy(np.float64, na_value=np.nan, copy=True)
@@ -135,9 +140,7 @@ def _has_clock(cells: Cells) -> bool:
     return bool(len(texts)) and not np.isnan(read_seconds(texts)).any()
 
 
-def _seconds(
-    cells: Cells, marks: Sequence[str] | None, trained: Mapping[str, Any] | None
-) -> Values:
+def _seconds(cells: Cells, marks: Sequence[str] | None, trained: Notation | None) -> Values:
     missing = missing_values(cells, marks)
     entries = np.where(missing, np.nan, read_seconds(cells.text))
     if trained is not None and np.isnan(entries).all():
@@ -147,15 +150,16 @@ def _seconds(
     if (stray := np.isnan(entries) & ~missing).any():
         raise _stray_error(cells, stray, "a time", trained is None)
     usual = "clock" if np.nanmax(entries, initial=0) < 86_400 else "duration"
-    notation = {"time": cells.about.notation.get("time", usual)}
-    return Values(entries[cells.codes], cells.written(missing), notation)
+    values = Values.of(cells, missing, entries[cells.codes])
+    values.note(time=values.notation.time or usual)
+    return values
 
 
 def _written_numbers(
     cells: Cells,
     marks: Sequence[str] | None,
     conventions: Conventions,
-    trained: Mapping[str, Any] | None,
+    trained: Notation | None,
 ) -> Values:
     missing = missing_values(cells, marks)
     texts = cells.without(missing)
@@ -169,11 +173,10 @@ def _written_numbers(
         raise _stray_error(cells, stray, what, trained is None)
     marked = np.isin(entries, marked_numbers(marks))
     entries[marked] = np.nan
-    values = Values(entries[cells.codes], cells.written(missing | marked))
-    if decimal is not None:
-        values.notation["decimal"] = decimal
+    values = Values.of(cells, missing | marked, entries[cells.codes])
+    values.note(decimal=decimal)
     if readings.units is not None or decimal == ",":
-        values.notation["plain"] = False
+        values.note(plain=False)
     _note_unit(cells, missing, readings, values, trained)
     large = np.abs(entries).max(initial=0)
     if 2**53 <= large < 2**63 and matches(cells.text, r"-?\d+").all():
@@ -186,7 +189,7 @@ def _decimal_mark(
     missing: np.ndarray,
     readings: Readings,
     conventions: Conventions,
-    trained: Mapping[str, Any] | None,
+    trained: Notation | None,
 ) -> str | None:
     """The column's decimal mark, or None if it has no need of one."""
     if np.array_equal(readings.point, readings.comma):
@@ -195,7 +198,7 @@ def _decimal_mark(
         return decided
     if not (two_ways := readings.two_ways).any():
         return "."
-    usual = {trained["decimal"]} if trained and "decimal" in trained else set()
+    usual = {trained.decimal} if trained and trained.decimal else set()
     # A file of the other sort than training's casts doubt on the mark that training had.
     doubt = {";": {","}, ",": {"."}}.get(str(conventions.source.get("separator")), set())
     seen = conventions.decimals_seen | usual
@@ -219,21 +222,22 @@ def _note_unit(
     missing: np.ndarray,
     readings: Readings,
     values: Values,
-    trained: Mapping[str, Any] | None,
+    trained: Notation | None,
 ) -> None:
     """Record the currency or percent sign, and refuse numbers that are not on one scale."""
-    expected = None if trained is None else trained.get("unit")
+    expected = None if trained is None else trained.unit
     units = readings.units
     found = [] if units is None else [unit for unit in pc.unique(units).to_pylist() if unit]
     if units is None or not found:
-        if expected == "%" and not missing.all() and not cells.about.notation.get("fraction"):
+        if expected == "%" and not missing.all() and not cells.about.notation.fraction:
             values.notices.append(
                 f"{cells.name!r} had percent signs in training and has none here: 12 is read "
                 "as 12%."
             )
         return
-    unit = values.notation["unit"] = expected or found[0]
-    if trained is not None and expected is None and unit == "%" and "fraction" not in trained:
+    unit = expected or found[0]
+    values.note(unit=unit)
+    if trained is not None and expected is None and unit == "%" and not trained.fraction:
         row, text = cells.first(_spread(mask(pc.equal(units, "%")), missing, False))
         raise cells.error(row, f"{text!r} is a percentage, and training had plain numbers.")
     other = ~among(units, {unit} if unit == "%" else {unit, ""}) & (readings.point != 0)
@@ -250,7 +254,7 @@ def _day_order(
     cells: Cells,
     missing: np.ndarray,
     conventions: Conventions,
-    trained: Mapping[str, Any] | None,
+    trained: Notation | None,
 ) -> tuple[bool | None, bool]:
     """Whether the day comes first (None if nothing depends on it), and whether that is a guess."""
     either = dates.year_last(cells.text) & ~missing
@@ -259,7 +263,7 @@ def _day_order(
     texts = cells.text.filter(either)
     for order in (
         conventions.dayfirst,
-        (trained or {}).get("dayfirst"),
+        trained.dayfirst if trained else None,
         dates.order_evidence(texts),
     ):
         if order is not None:
