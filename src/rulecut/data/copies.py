@@ -3,7 +3,7 @@
 The user's column stays in the table for questions, so rules keep its values and units.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,11 @@ class Transform:
     """The number for each level and then for missing, where None is a missing number."""
     merged: tuple[int, ...] = ()
     """The code that each level, and then missing, counts as."""
+    indicators: tuple[tuple[int, float], ...] = ()
+    """Levels that each become a number, 0 or 1, with their shares of the column's weight.
+
+    A gap then lies at the mean, as a number's does, and is no answer of its own.
+    """
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         if self.scores:
@@ -40,21 +45,35 @@ class Transform:
             return np.log(values)
         return np.copysign(np.log1p(np.abs(values) / self.offset), values)
 
-    def copy_of(self, column: Column, name: str) -> Column:
-        return Column(
-            name,
-            "nominal" if self.merged else "numeric",
+    def copies(self, column: Column, values: np.ndarray) -> list[tuple[Column, np.ndarray]]:
+        """What the embedding sees in the column's place. The copies still have its name."""
+        values = self(values)
+        kept = {key: column.notation.get(key, ()) for key in ("passive", "plain_levels")}
+        copy = Column(
+            column.name,
+            "numeric",
             "inertia_only",
-            levels=column.levels if self.merged else (),
             has_missing=column.has_missing,
-            notation={_COPY_OF: column.name, "passive": column.notation.get("passive", [])},
+            notation={_COPY_OF: column.name},
             weight=column.weight,
         )
+        if self.indicators:
+            gaps = np.where(values < len(column.levels), 0.0, np.nan)
+            return [
+                (replace(copy, weight=column.weight * share), gaps + (values == code))
+                for code, share in self.indicators
+            ]
+        if self.merged:
+            copy = replace(
+                copy, kind="nominal", levels=column.levels, notation=copy.notation | kept
+            )
+        return [(copy, values)]
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Transform":
         scores, merged = tuple(data["scores"]), tuple(data["merged"])
-        return cls(data["low"], data["high"], data["offset"], scores, merged)
+        indicators = tuple((code, share) for code, share in data.get("indicators", ()))
+        return cls(data["low"], data["high"], data["offset"], scores, merged, indicators)
 
 
 def is_copy(column: Column) -> bool:

@@ -12,20 +12,21 @@ from rulecut.core.options import option
 from rulecut.data.names import find_names
 from rulecut.prepare import (
     amounts,
+    balance,
     bystanders,
     choices,
     codes,
     items,
-    rare,
     repeats,
     scales,
     weights,
 )
 from rulecut.prepare.plan import Plan
-from rulecut.prepare.preparation import Decision, Preparation
+from rulecut.prepare.preparation import Decision, Preparation, Theme
 from rulecut.prepare.relations import Relations
+from rulecut.prepare.themes import find_themes
 
-__all__ = ["Decision", "Preparation", "prepare"]
+__all__ = ["Decision", "Preparation", "Theme", "prepare"]
 
 
 def prepare(
@@ -34,6 +35,9 @@ def prepare(
     column_weights: Mapping[str, float] | None = None,
     as_is: Sequence[str] = (),
     seed: int | None = 0,
+    means: Mapping[str, Sequence[str]] | None = None,
+    target: str | None = None,
+    insist: Sequence[str] = (),
 ) -> Preparation:
     """Decide how the columns of a table are to form clusters.
 
@@ -63,16 +67,16 @@ def prepare(
     asked = weights.checked(column_weights)
     plan = Plan(frame, seed)
     plan.as_is = _named(as_is, list(plan.frame))
+    plan.wanted |= _named(insist, list(plan.frame))
     choices.admit_long_lists(plan, frame)
     own = weights.of_own_columns(plan, asked)
     weights.weigh(plan, own)
-    if plan.columns.keys() - plan.as_is:
-        _take_steps(plan)
+    themes = _take_steps(plan) if plan.columns.keys() - plan.as_is else []
     weights.weigh(plan, {name: weight for name, weight in asked.items() if name not in own})
-    return plan.finished()
+    return plan.finished(themes)
 
 
-def _take_steps(plan: Plan) -> None:
+def _take_steps(plan: Plan) -> list[Theme]:
     # What the cells mean.
     choices.split_choices(plan)
     codes.read_codes(plan)
@@ -89,7 +93,8 @@ def _take_steps(plan: Plan) -> None:
     bystanders.set_aside_collection(plan, relations)
     repeats.count_levels_once(plan, relations)
     bystanders.set_aside_unrelated(plan, relations)
-    rare.mute_rare_levels(plan)
+    balance.count_each_once(plan)
+    return find_themes(plan, relations)
 
 
 def _named(as_is: Sequence[str], names: list[str]) -> set[str]:

@@ -6,12 +6,10 @@ from rulecut.data.columns import Column
 from rulecut.data.derived import source_columns
 from rulecut.data.read.ids import name_words
 from rulecut.prepare.amounts import is_lumpy
-from rulecut.prepare.plan import Plan, named, verb
-from rulecut.prepare.rare import RARE
+from rulecut.prepare.plan import Plan, verb
 from rulecut.prepare.relations import Relations
 
 _FEWEST_ROWS = 100
-_FEWEST_IN_LEVEL = 10
 _UNRELATED = 0.02
 _RELATED = 0.1
 _CLOSE = 0.25
@@ -108,32 +106,6 @@ def set_aside_unrelated(plan: Plan, relations: Relations) -> None:
             f"so a split on {verb(found, 'it', 'one')} would give segments that differ in nothing "
             "else.",
         )
-    _mute_unrelated_levels(plan, relations)
-
-
-def _mute_unrelated_levels(plan: Plan, relations: Relations) -> None:
-    """In a column that matters, a small level such as "Other" may be scattered over all groups."""
-    counted = np.array([plan.columns[name].in_inertia for name in relations.names], bool)
-    strengths = relations.level_strengths()[:, counted].max(axis=1, initial=0)
-    fewest = max(_FEWEST_IN_LEVEL, RARE * relations.rows)
-    small = (relations.totals >= fewest) & (relations.totals < relations.rows / 5)
-    scattered = small & (strengths < _RELATED)
-    for name, start in zip(relations.names, relations.starts, strict=False):
-        column = plan.columns[name]
-        if column.kind != "nominal" or len(column.levels) < 3 or not plan.may_set_aside(name):
-            continue
-        own = np.flatnonzero(relations.owner == relations.owner[start])[: len(column.levels)]
-        codes = np.flatnonzero(scattered[own]).tolist()
-        if codes and np.count_nonzero(strengths[own] >= _RELATED) > 1:
-            plan.mute(name, codes)
-            levels = [column.levels[code] for code in codes]
-            plan.decide(
-                "unrelated",
-                [name],
-                f"In {name!r}, {named(levels)} {verb(levels, 'does', 'do')} not set a row apart "
-                "from the others.",
-                "Those rows are like all rows in every other column, so they make no segment.",
-            )
 
 
 def _is_questionnaire(plan: Plan) -> bool:

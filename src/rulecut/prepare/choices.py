@@ -9,8 +9,7 @@ from rulecut.core.phrases import counted
 from rulecut.data.columns import Column, Derivation, declared_columns, level_key
 from rulecut.data.copies import Transform
 from rulecut.data.series import plain
-from rulecut.prepare.plan import Plan
-from rulecut.prepare.rare import RARE
+from rulecut.prepare.plan import RARE, Plan
 from rulecut.prepare.wording import is_no_answer
 
 _MOST_CHOICES = 50

@@ -14,8 +14,9 @@ from rulecut.data.columns import Column
 from rulecut.data.copies import Transform
 from rulecut.data.derived import column_values, source_columns
 from rulecut.data.table import FORMING, described, row_weights, weight_column, with_text_names
-from rulecut.prepare.preparation import Decision, Preparation, free_name
+from rulecut.prepare.preparation import Decision, Preparation, Theme, free_name
 
+RARE = 0.02
 SAMPLE_ROWS = 20_000
 _SAMPLE_CELLS = 2_000_000
 _MOST_NAMES = 6
@@ -96,19 +97,12 @@ class Plan:
     def set_aside(self, names: Collection[str]) -> None:
         for name in names:
             self.columns[name] = replace(self.columns[name], role="aside")
-            self.transforms.pop(name, None)
 
     def leave_out(self, step: str, names: Sequence[str], reason: str) -> None:
         """Set columns aside and say so. An edit, or `explain`, may still ask about them."""
         self.set_aside(names)
         action = f"{named(names)} {verb(names, 'does', 'do')} not count when rows are compared."
         self.decide(step, names, action, reason)
-
-    def mute(self, name: str, codes: Collection[int]) -> None:
-        """Make levels passive: the embedding no longer tells their rows from the rest."""
-        column = self.columns[name]
-        passive = sorted({*column.notation.get("passive", ()), *codes})
-        self.columns[name] = replace(column, notation=column.notation | {"passive": passive})
 
     def own_names(self, names: Sequence[str]) -> list[str]:
         """The user's columns behind these."""
@@ -123,7 +117,7 @@ class Plan:
         override = override or f"To prevent this, pass {option('as_is', shown)}{others}."
         self.decisions.append(Decision(step, tuple(names), action, reason, override))
 
-    def finished(self) -> Preparation:
+    def finished(self, themes: Sequence[Theme]) -> Preparation:
         # SQL for a prepared tree also reads numbers that a database holds as text.
         columns = tuple(
             column
@@ -131,7 +125,8 @@ class Plan:
             else replace(column, notation=column.notation | {"prepared": True})
             for column in self.columns.values()
         )
-        return Preparation(columns, self.transforms, tuple(self.decisions), tuple(self.frame))
+        decisions, inputs = tuple(self.decisions), tuple(self.frame)
+        return Preparation(columns, self.transforms, decisions, inputs, tuple(themes))
 
 
 def _as_patterns(names: list[str], everyone: list[str]) -> list[str]:

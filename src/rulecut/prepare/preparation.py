@@ -33,6 +33,16 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Theme:
+    """Prepared columns that go together."""
+
+    title: str
+    columns: tuple[str, ...]
+    strength: float
+    """The mean over its columns of the closest relation to another of them, from 0 to 1."""
+
+
+@dataclass(frozen=True)
 class Preparation:
     """The columns that form clusters, as `prepare` left them."""
 
@@ -42,6 +52,36 @@ class Preparation:
     """By column, what the embedding sees in its place."""
     decisions: tuple[Decision, ...]
     inputs: tuple[str, ...]
+    themes: tuple[Theme, ...] = ()
+    """The largest and closest first. None holds all the columns that count."""
+
+    @property
+    def basis(self) -> list[str]:
+        """The user's own columns that count when rows are compared, in the table's order."""
+        counted = {c.name for c in source_columns(c for c in self.columns if c.in_inertia)}
+        return [name for name in self.inputs if name in counted]
+
+    def on(self, basis: Collection[str]) -> "Preparation":
+        """Only these prepared columns count. Rules ask about them and about ``rules_only`` ones."""
+        usable = {c.name for c in self.columns if c.in_inertia or c.role == "aside"}
+        if unknown := [name for name in basis if name not in usable]:
+            raise RulecutError(f"These columns cannot form segments: {listing(unknown)}.")
+
+        def cast(column: Column) -> Column:
+            if links := column.notation.get("same_as"):
+                links = [link for link in links if link[1] in basis]
+                column = replace(column, notation=column.notation | {"same_as": links})
+            if column.name in basis:
+                return column if column.in_inertia else replace(column, role="active")
+            return replace(column, role="aside") if column.in_inertia else column
+
+        columns = tuple(map(cast, self.columns))
+        if not any(column.in_rules for column in columns):
+            asked = {column.name for column in self.columns if column.in_rules}
+            columns = tuple(
+                replace(c, role="rules_only") if c.name in asked else c for c in columns
+            )
+        return replace(self, columns=columns)
 
     def table(self, frame: pd.DataFrame) -> Table:
         """Any rows that are typed like the training frame, with its columns, levels and codes."""
@@ -51,9 +91,10 @@ class Preparation:
         for column in forming:
             values = column_values(column, rows)
             if column.in_inertia and (transform := self.transforms.get(column.name)):
-                name = free_name(f"{column.name} (embedded)", taken)
-                taken.add(name)
-                copies.append((transform.copy_of(column, name), transform(values)))
+                for copy, embedded in transform.copies(column, values):
+                    name = free_name(f"{column.name} (embedded)", taken)
+                    taken.add(name)
+                    copies.append((replace(copy, name=name), embedded))
                 if column.in_rules:
                     typed.append((replace(column, role="rules_only"), values))
             else:
@@ -98,6 +139,7 @@ class Preparation:
             {name: Transform.from_json(entry) for name, entry in data["transforms"].items()},
             tuple(Decision(**d | {"columns": tuple(d["columns"])}) for d in data["decisions"]),
             tuple(data["inputs"]),
+            tuple(Theme(**t | {"columns": tuple(t["columns"])}) for t in data.get("themes", ())),
         )
 
 

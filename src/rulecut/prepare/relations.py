@@ -7,19 +7,17 @@ import numpy as np
 from rulecut.data.columns import Column
 from rulecut.prepare.plan import Plan
 
-_MOST_VALUES = 20
 _BINS = 5
 _MOST_LEVELS = 1_500
-_CELLS = 2**21
 
 
 class Relations:
-    """The Burt table of the sample. A number with many values is cut at its quantiles."""
+    """The Burt table of the sample. Each pair is judged on the rows that have both values."""
 
     def __init__(self, plan: Plan) -> None:
         columns = [column for column in plan.columns.values() if column.in_inertia]
-        coded = {column.name: _codes(column, plan.sampled(column)) for column in columns}
-        sizes = {name: int(codes.max()) + 1 for name, codes in coded.items()}
+        coded = {column.name: binned(column, plan.sampled(column)) for column in columns}
+        sizes = {name: int(codes.max(initial=0)) + 1 for name, codes in coded.items()}
         # Where levels are too many to cross, the columns with the most are not examined.
         names = sorted(sizes, key=sizes.__getitem__)
         fit = np.cumsum([sizes[name] for name in names]) <= _MOST_LEVELS
@@ -29,54 +27,53 @@ class Relations:
         self.owner = np.repeat(np.arange(len(self.names)), np.diff(self.starts))
         self.rows, width = len(plan.sample), int(self.starts[-1])
         self.counts = np.zeros((width, width))
-        step = _CELLS // max(width, 1)
-        for start in range(0, self.rows, step):
-            ones = np.zeros((min(step, self.rows - start), width), np.float32)
+        for start in range(0, self.rows, 2048):
+            ones = np.zeros((min(2048, self.rows - start), width), np.float32)
             for name, first in zip(self.names, self.starts, strict=False):
-                ones[np.arange(len(ones)), first + coded[name][start : start + step]] = 1
+                codes = coded[name][start : start + 2048]
+                ones[np.flatnonzero(codes >= 0), first + codes[codes >= 0]] = 1
             self.counts += ones.T @ ones  # Whole numbers, so exact in any order.
         self.totals = self.counts.diagonal()
+        self.levels = np.bincount(self.owner, self.totals > 0)
 
     def strengths(self, *, sure: bool = True) -> np.ndarray:
         """For every two columns, φ² less what chance could give: 0 if unrelated, 1 for copies.
 
-        For two columns with two levels it is their squared correlation. Unless ``sure``, only what
-        chance gives on average is taken off.
+        For two columns with two levels it is their squared correlation. Chance passes the bar about
+        once in a thousand times. Unless ``sure``, only what it gives on average is taken off.
         """
-        chi2 = np.add.reduceat(self._chi2, self.starts[:-1])
-        freedom = np.outer(self._freedom, self._freedom)
-        return (_beyond_chance(chi2, freedom) if sure else chi2 - freedom) / self.rows
+        freedom = np.outer(*[np.maximum(self.levels - 1, 0)] * 2)
+        chance = freedom + sure * (3 * np.sqrt(2 * freedom) + 4)
+        return np.maximum(self._chi2 - chance, 0) / self.rows
 
-    def level_strengths(self) -> np.ndarray:
-        """For each level and each column, how unlike all rows the level's are, in χ² a row."""
-        others = np.maximum(1 - self.totals / self.rows, 1e-9)[:, None]
-        excess = _beyond_chance(self._chi2 / others, self._freedom)
-        return excess / np.maximum(self.totals, 1)[:, None]
+    def closeness(self) -> np.ndarray:
+        """From 0 to 1 for any numbers of levels: the square of Sakoda's contingency coefficient."""
+        phi2 = self.strengths(sure=False) * (self.strengths() > 0)
+        fewer = np.maximum(np.minimum.outer(self.levels, self.levels), 2)
+        return phi2 / (1 + phi2) * fewer / (fewer - 1)
 
     @cached_property
     def _chi2(self) -> np.ndarray:
-        """What each level adds to the statistic of its column with each other column."""
-        expected = np.outer(self.totals, self.totals) / self.rows
+        starts = self.starts[:-1]
+        margins = np.add.reduceat(self.counts, starts, axis=1)
+        both = np.add.reduceat(margins, starts)[np.ix_(self.owner, self.owner)]
+        expected = margins[:, self.owner] * margins[:, self.owner].T / np.maximum(both, 1)
         # Cells that expect next to nothing would make chance look like a relation.
         cells = (self.counts - expected) ** 2 / np.maximum(expected, 1)
         cells[self.owner[:, None] == self.owner] = 0
-        return np.add.reduceat(cells, self.starts[:-1], axis=1)
-
-    @cached_property
-    def _freedom(self) -> np.ndarray:
-        return np.bincount(self.owner, self.totals > 0) - 1
+        return np.add.reduceat(np.add.reduceat(cells, starts, axis=1), starts)
 
 
-def _beyond_chance(chi2: np.ndarray, freedom: np.ndarray) -> np.ndarray:
-    """Chance passes this bar about once in a thousand times."""
-    return np.maximum(chi2 - freedom - 3 * np.sqrt(2 * freedom) - 4, 0)
-
-
-def _codes(column: Column, values: np.ndarray) -> np.ndarray:
+def binned(column: Column, values: np.ndarray, bins: int = _BINS) -> np.ndarray:
+    """Level codes, with -1 for a gap. A number with many values is cut by its ranks."""
     if column.is_categorical:
-        return values
-    known = np.sort(values[~np.isnan(values)])
-    edges = np.unique(known)
-    if len(edges) > _MOST_VALUES:
-        edges = np.append(np.unique(known[np.arange(1, _BINS) * len(known) // _BINS]), np.inf)
-    return np.searchsorted(edges, values)
+        ticked = len(column.levels) == 1
+        return values if ticked else np.where(values < len(column.levels), values, -1)
+    known = ~np.isnan(values)
+    _, places, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    if len(counts) > 2 * bins:
+        middles = (np.cumsum(counts) - counts / 2) * bins // len(places)
+        places = np.unique(middles, return_inverse=True)[1][places]
+    codes = np.full(len(values), -1)
+    codes[known] = places
+    return codes

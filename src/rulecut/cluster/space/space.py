@@ -1,12 +1,14 @@
 """The Euclidean space in which a table is clustered.
 
 A number becomes ``(x - centre) * scale``, and a level becomes an indicator whose squared
-differences count ``1 / frequency``. Indicators are never written out for a whole table.
+differences count ``1 / frequency``, as in the papers. In a column with ``plain_levels`` they all
+count the same, and together as much as one number. Indicators are never written out for a table.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -68,10 +70,21 @@ class Space:
     def level_metric(self) -> np.ndarray:
         """A column's ``passive`` levels count for nothing, so their rows lie near its mean."""
         columns = self.table.categorical
-        weights = np.repeat(_weights(columns), np.diff(self.offsets))
-        for column, start in zip(columns, self.offsets, strict=False):
+        weights, units = np.repeat(_weights(columns), np.diff(self.offsets)), self.frequency.copy()
+        for column, (start, stop) in zip(columns, pairwise(self.offsets), strict=True):
             weights[[start + code for code in column.notation.get("passive", ())]] = 0
-        return weights * _inverse(self.frequency)
+            if column.notation.get("plain_levels"):
+                shares = self.frequency[start:stop]
+                units[start:stop] = np.sum(shares * (1 - shares)) * (shares > 0)
+        return weights * _inverse(units)
+
+    def metric_at(self, deviation: np.ndarray, frequency: np.ndarray) -> np.ndarray:
+        """What a squared difference would count for, if the same columns had these moments.
+
+        First come the numbers, each in its own standard deviations, and then the levels.
+        """
+        other = replace(self, deviation=deviation, frequency=frequency)
+        return np.concatenate([(other.scale * deviation) ** 2, other.level_metric])
 
     @cached_property
     def inertia(self) -> float:

@@ -1,0 +1,45 @@
+"""Each question counts once at most, and less the fewer rows it tells apart."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rulecut.data.columns import Column
+from rulecut.data.copies import Transform
+from rulecut.prepare.plan import RARE, Plan
+
+
+def count_each_once(plan: Plan) -> None:
+    """A column's inertia becomes twice the chance that two answers differ, and at most 1.
+
+    That is 1 for a measure, a region or an even yes-or-no, and 0.19 for a yes that one row in
+    twenty gives. A gap lies at the mean, so only the rows that have an answer bring inertia.
+    """
+    for column in list(plan.columns.values()):
+        if column.name in plan.as_is or not (column.in_inertia or column.role == "aside"):
+            continue
+        transform = plan.transforms.get(column.name, Transform())
+        values = transform(plan.sampled(column))
+        if column.is_categorical and not transform.scores:
+            column = replace(column, notation=column.notation | {"plain_levels": True})
+            counts = _answers(plan, column, values)
+        else:
+            counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+        shares = counts / max(counts.sum(), 1)
+        inertia = min(1, 2 * np.sum(shares * (1 - shares))) * counts.sum() / len(values)
+        weight = column.weight * max(round(float(inertia), 3), 0.001)
+        plan.columns[column.name] = replace(column, weight=weight)
+
+
+def _answers(plan: Plan, column: Column, codes: np.ndarray) -> np.ndarray:
+    """The rows of each level. A gap is one only if it is rare, or the "no" of a box to tick."""
+    counts = np.bincount(codes, minlength=len(column.levels) + 1)
+    used = np.flatnonzero(counts[:-1])
+    if counts[-1] < RARE * len(codes) or len(used) < 2:
+        return counts
+    used = used[1:] if len(used) == 2 else used  # Of two answers, one says all.
+    variances = counts[used] * (counts[:-1].sum() - counts[used])
+    indicators = zip(used.tolist(), (variances / variances.sum()).tolist(), strict=True)
+    transform = plan.transforms.get(column.name, Transform())
+    plan.transforms[column.name] = replace(transform, indicators=tuple(indicators))
+    return counts[:-1]
