@@ -10,8 +10,6 @@ import numpy as np
 
 from rulecut.data.columns import Column
 
-_COPY_OF = "copy_of"
-
 
 @dataclass(frozen=True)
 class Transform:
@@ -48,14 +46,14 @@ class Transform:
     def copies(self, column: Column, values: np.ndarray) -> list[tuple[Column, np.ndarray]]:
         """What the embedding sees in the column's place. The copies still have its name."""
         values = self(values)
-        kept = {key: column.notation.get(key, ()) for key in ("passive", "plain_levels")}
         copy = Column(
             column.name,
             "numeric",
             "inertia_only",
             has_missing=column.has_missing,
-            notation={_COPY_OF: column.name},
             weight=column.weight,
+            alias=column.alias,
+            copy_of=column.name,
         )
         if self.indicators:
             gaps = np.where(values < len(column.levels), 0.0, np.nan)
@@ -64,9 +62,8 @@ class Transform:
                 for code, share in self.indicators
             ]
         if self.merged:
-            copy = replace(
-                copy, kind="nominal", levels=column.levels, notation=copy.notation | kept
-            )
+            metric: Any = {"passive": column.passive, "plain_levels": column.plain_levels}
+            copy = replace(copy, kind="nominal", levels=column.levels, **metric)
         return [(copy, values)]
 
     @classmethod
@@ -77,9 +74,9 @@ class Transform:
 
 
 def is_copy(column: Column) -> bool:
-    return _COPY_OF in column.notation
+    return column.copy_of is not None
 
 
 def shown_name(column: Column) -> str:
     """The name by which a person knows the column, or the one that it is a copy of."""
-    return str(column.notation.get(_COPY_OF, column.name))
+    return column.name if column.copy_of is None else column.copy_of

@@ -21,7 +21,7 @@ def count_each_once(plan: Plan) -> None:
         transform = plan.transforms.get(column.name, Transform())
         values = transform(plan.sampled(column))
         if column.is_categorical and not transform.scores:
-            column = replace(column, notation=column.notation | {"plain_levels": True})
+            column = replace(column, plain_levels=True)
             counts = _answers(plan, column, values)
         else:
             counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]

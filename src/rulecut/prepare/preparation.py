@@ -68,9 +68,7 @@ class Preparation:
             raise RulecutError(f"These columns cannot form segments: {listing(unknown)}.")
 
         def cast(column: Column) -> Column:
-            if links := column.notation.get("same_as"):
-                links = [link for link in links if link[1] in basis]
-                column = replace(column, notation=column.notation | {"same_as": links})
+            column = replace(column, same_as=tuple(x for x in column.same_as if x[1] in basis))
             if column.name in basis:
                 return column if column.in_inertia else replace(column, role="active")
             return replace(column, role="aside") if column.in_inertia else column

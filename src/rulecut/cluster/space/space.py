@@ -72,8 +72,8 @@ class Space:
         columns = self.table.categorical
         weights, units = np.repeat(_weights(columns), np.diff(self.offsets)), self.frequency.copy()
         for column, (start, stop) in zip(columns, pairwise(self.offsets), strict=True):
-            weights[[start + code for code in column.notation.get("passive", ())]] = 0
-            if column.notation.get("plain_levels"):
+            weights[[start + code for code in column.passive]] = 0
+            if column.plain_levels:
                 shares = self.frequency[start:stop]
                 units[start:stop] = np.sum(shares * (1 - shares)) * (shares > 0)
         return weights * _inverse(units)
