@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from rulecut.tree.tree import Tree
 
 
@@ -18,3 +20,7 @@ class Candidate:
     """What the candidates are ranked by."""
     spread: dict[str, float] = field(default_factory=dict)
     """For each describing column, the share of its differences that lies between the segments."""
+    evidence: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+    """What `structure` gives for its basis, with the same Ks and seed, if that was needed."""
+    notices: tuple[str, ...] = ()
+    """Those that came with the evidence."""

@@ -7,16 +7,27 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
+from rulecut.assess.borders import Mixture
 from rulecut.assess.frames import stacked_frame
 from rulecut.assess.halving import trial
-from rulecut.assess.heldout import FIRST_BLOCK, SHAPES, References, explained, fits, halves
+from rulecut.assess.heldout import (
+    FIRST_BLOCK,
+    RESTARTED,
+    SHAPES,
+    References,
+    explained,
+    fits,
+    halves,
+)
+from rulecut.assess.reading import ELBOW, with_drops
 from rulecut.assess.sample import MAX_ROWS, sample
-from rulecut.assess.valleys import Valleys
+from rulecut.assess.valleys import Valleys, valleys
 from rulecut.cluster.space.scoring import cluster_counts
 from rulecut.cluster.space.space import Space, as_space
 from rulecut.core.compute.seeds import Seed, as_seed, stream
 from rulecut.core.compute.threads import spread
 from rulecut.core.limits import whole_number
+from rulecut.core.notices import collect_notices
 from rulecut.data.table import TableLike
 
 MIN_ROWS = 20
@@ -91,6 +102,22 @@ def structure(
         "rows": rows,
     }
     return stacked_frame([evidence], _DTYPES)
+
+
+def hints_at_groups(space: Space, seed: int | None) -> bool:
+    """A quick and lenient look for three or more groups, before the cost of `structure`."""
+    with collect_notices(), threadpool_limits(1):
+        _, points, grain = sample(space, MAX_ROWS // 3, seed)
+        if len(points) < MIN_ROWS:
+            return False
+        found = fits(points, RESTARTED + 1, int(stream(seed, "hint").integers(2**31)), restarted=0)
+        drops = with_drops(
+            pd.DataFrame({"k": list(found), "gain": np.diff(explained(points, found), prepend=0)})
+        )["drop"]
+        if drops[k := int(drops.loc[3:].idxmax())] < ELBOW:
+            return False
+        borders = Mixture(points, grain.steps).redrawn([found[k].labels])
+        return valleys(borders, k, points, points, grain, stream(seed, "hint")).groups == k
 
 
 def _median(scores: np.ndarray) -> np.ndarray:

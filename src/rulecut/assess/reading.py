@@ -8,6 +8,7 @@ import pandas as pd
 from rulecut.assess.valleys import CLEAR, FAINT
 from rulecut.assess.words import Kind
 
+ELBOW = 1.7
 _SHARP_DROP = 3.0
 _SURE_GAP = 3.0  # In standard errors.
 _PARTED = 1.28  # Nine to one that even the weakest border has a valley.
@@ -45,6 +46,13 @@ def finding(evidence: pd.DataFrame) -> Finding:
     rivals = {_count(rows, lenience)[0] for lenience in (-1, 1)} - {1, groups}
     slight = bool(rows["gap"][groups] <= rows["gap_error"][groups])
     return Finding("separate" if separate else "overlapping", groups, tuple(sorted(rivals)), slight)
+
+
+def clear_groups(evidence: pd.DataFrame) -> int | None:
+    """The number of groups, if there are any and further clusters gain much less."""
+    if evidence.empty or (groups := finding(evidence).groups) == 1:
+        return None
+    return groups if with_drops(evidence)["drop"][groups] >= ELBOW else None
 
 
 def _count(rows: pd.DataFrame, lenience: int) -> tuple[int, bool]:

@@ -9,11 +9,13 @@ from rulecut.assess.repeats import counted_once
 from rulecut.assess.ties import spread_ties
 from rulecut.assess.valleys import Grain
 from rulecut.cluster.space.points import Points
-from rulecut.cluster.space.space import Space
+from rulecut.cluster.space.space import Space, embed
 from rulecut.core.compute.seeds import stream
 from rulecut.core.notices import notify
+from rulecut.data.table import Table
 
 MAX_ROWS = 3_000
+POOL_ROWS = 12_000
 _MAX_CELLS = 100_000
 _WIDE_ROWS = 500  # The sample of even the widest table.
 _DONORS = 500
@@ -34,6 +36,28 @@ def drawn(
     chance = np.minimum(1, weights * (size / weights.sum())) if large else weights > 0
     rows = np.flatnonzero(rng.random(len(weights)) < chance)
     return rows, weights[rows] / chance[rows]
+
+
+def some_rows(space: Space, seed: int | None) -> Space:
+    """The space on `POOL_ROWS` rows at most, which are the same for any columns of a table."""
+    rows = np.flatnonzero(space.table.weights)
+    if len(rows) > POOL_ROWS:
+        rows = np.sort(stream(seed, "pool").choice(rows, POOL_ROWS, replace=False))
+    return embed(by_name(space.table.take(rows)), scale=space.standardise)
+
+
+def by_name(table: Table) -> Table:
+    """With the columns in the order of their names, so that the file's order decides nothing."""
+    numbers, codes = (
+        sorted(range(len(part)), key=[column.name for column in part].__getitem__)
+        for part in (table.numeric, table.categorical)
+    )
+    return replace(
+        table,
+        columns=tuple(sorted(table.columns, key=lambda column: column.name)),
+        numbers=table.numbers.take(numbers, axis=1),
+        codes=table.codes.take(codes, axis=1),
+    )
 
 
 def sample(space: Space, max_rows: int, seed: int | None) -> Sample:

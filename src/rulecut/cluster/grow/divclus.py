@@ -101,7 +101,7 @@ def assemble(grower: Geometry, steps: Sequence[tuple[int, Division]]) -> Tree:
 
 def _plainest(grower: Geometry, question: Question) -> Question:
     """``PhoneService = No`` for ``MultipleLines = No phone service``, as preparation found."""
-    for code, name, its_code in question.column.notation.get("same_as", ()):
+    for code, name, its_code in question.column.same_as:
         if question.codes == {code} and not question.missing:
             return Question(grower.table.columns[grower.order[name]], codes=frozenset({its_code}))
     return question

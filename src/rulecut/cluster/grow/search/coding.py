@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rulecut.cluster.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.cluster.grow.grouping_kernels import EXACT_LEVELS
@@ -21,6 +22,7 @@ _FINE_CUTS = 4096
 _COARSE_CUTS = 192
 _QUICK_LEVELS = 8
 _SORTED_ROWS = 40_000
+_PROJECTED_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,46 @@ class Problem:
         rows, weights = self.points.sample(size, rng)
         if len(rows) == len(self.points):
             return self
+        return self._reweighted(rows, weights)
+
+    def resample(self, size: int, rng: np.random.Generator) -> "Problem":
+        """A bootstrap sample of at most ``size`` rows, which stand for all."""
+        counts = self.data.heads[:, COUNT]
+        total = counts.sum()
+        size = min(size, round(total))
+        draws = rng.multinomial(size, counts / total)
+        rows = np.flatnonzero(draws)
+        times = draws[rows] / counts[rows] * total / size
+        return self._reweighted(rows, self.points.weights[rows] * times)
+
+    def _reweighted(self, rows: np.ndarray, weights: np.ndarray) -> "Problem":
         counts = self.data.heads[rows, COUNT] * weights / self.points.weights[rows]
         points = self.points.take(rows, weights)
         data = self.data._replace(codes=self.data.codes[rows], **_summaries(points, counts))
         return replace(self, points=points, data=data, lossless=False)
+
+    def projected(self, axes: int) -> "Problem":
+        """With the points on their first principal axes, where few clusters mostly differ."""
+        points = self.points
+        if np.count_nonzero(points.metric) <= axes:
+            return self
+        some = points.take(np.arange(0, len(points), -(-len(points) // _PROJECTED_ROWS)))
+        counted = points.metric > 0
+        loadings = some.principal_axes()[1][:, :axes] * np.sqrt(points.metric[counted])[:, None]
+        by_coordinate = np.zeros((len(counted), loadings.shape[1]))
+        by_coordinate[counted] = loadings
+        p = points.z.shape[1]
+        with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+            z = points.z @ by_coordinate[:p] - points.mean @ by_coordinate
+        for column in points.levels.T:
+            z += by_coordinate[p:].take(column, axis=0)
+        flat = Points(z, np.empty((len(z), 0), np.int16), np.ones(z.shape[1]), points.weights)
+        data = self.data._replace(**_summaries(flat, self.data.heads[:, COUNT]))
+        return replace(self, points=flat, data=data, lossless=False)
+
+    def limited(self, least: float) -> "Problem":
+        """With another least number of rows in a leaf."""
+        return replace(self, data=self.data._replace(least=float(least)))
 
     def coarse(self) -> "Problem":
         """With fewer thresholds and quicker groupings, for the many trials of a search."""

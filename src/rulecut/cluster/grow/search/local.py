@@ -19,6 +19,13 @@ class LocalSearch:
     def __init__(self, optimizer: Optimizer, k: int, rng: np.random.Generator) -> None:
         self.optimizer, self.k, self.rng, self.points = optimizer, k, rng, optimizer.problem.points
 
+    def start(self) -> Scored:
+        """The better of the greedy tree and one that follows k-means, both refined."""
+        optimizer, k = self.optimizer, self.k
+        greedy = optimizer.refine(optimizer.grow(None, k), rounds=8)
+        rival = optimizer.refine(optimizer.grow(self.from_kmeans(greedy), k), rounds=8)
+        return rival if optimizer.better(rival, greedy) else greedy
+
     def run(self, start: CodedTree, budget: float, patience: float) -> Scored:
         """Ends when the work is spent, or after ``patience`` trials in a row found no better."""
         optimizer, k = self.optimizer, self.k

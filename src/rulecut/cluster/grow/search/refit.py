@@ -39,10 +39,7 @@ def refit(
             return decoded(grower, whole, None)
         optimizer, refiner = Optimizer(coarse, max_depth), Optimizer(whole, max_depth)
         chain = LocalSearch(optimizer, k, stream(seed, "refit", k))
-        greedy = optimizer.refine(optimizer.grow(None, k), rounds=8)
-        rival = optimizer.refine(optimizer.grow(chain.from_kmeans(greedy), k), rounds=8)
-        start = rival if optimizer.better(rival, greedy) else greedy
-        tree = chain.run(start.tree, LEAF_WORK * _EFFORT * min(k, 30), _PATIENCE).tree
+        tree = chain.run(chain.start().tree, LEAF_WORK * _EFFORT * min(k, 30), _PATIENCE).tree
         tree = refiner.grow(repaired(refiner, whole.adopt(tree, coarse)), k)
         return decoded(grower, whole, refiner.refine(tree, rounds=3).tree)
 
