@@ -1,0 +1,80 @@
+"""The words of answer scales, from ``scales.yaml`` or from a user's file of the same form."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+from rulecut.core.errors import RulecutError
+from rulecut.core.phrases import choices
+from rulecut.data.written.languages import words_of
+
+_LISTS = (
+    *("hardly", "not at all", "not", "prefixes", "fillers", "middle", "top", "no", "yes"),
+    *("no answer", "other", "none", "below", "above", "or", "every"),
+)
+_SHAPES = dict.fromkeys((*_LISTS, "degrees"), str) | {"scales": list, "opposites": list}
+_SHAPES |= {"amounts": dict}
+
+
+class Language:
+    """One section of the file. Its methods take texts that went through `words_of`."""
+
+    def __init__(self, entries: Mapping[str, Any]) -> None:
+        self.scales = [_ranks(scale) for scale in entries.get("scales", ())]
+        self.degrees = _ranks(entries.get("degrees", "*"))
+        self.opposites: dict[str, tuple[str, bool]] = {}
+        """For each word of a pair, the pair's name and whether the word is its low end."""
+        for pair in map(_ranks, entries.get("opposites", ())):
+            high = max(pair, key=pair.__getitem__)
+            self.opposites |= {word: (high, rank == 1) for word, rank in pair.items()}
+        self.amounts = {words_of(key): text for key, text in entries.get("amounts", {}).items()}
+        self.patterns = {key: any_of(entries.get(key, "").split("|")) for key in _LISTS}
+
+    def is_a(self, key: str, words: str) -> bool:
+        return re.fullmatch(self.patterns[key], words) is not None
+
+    def without(self, key: str, words: str) -> tuple[str, bool]:
+        """The words but for those of a list, and whether there were any."""
+        rest, count = re.subn(rf"\b{self.patterns[key]}\b", " ", words)
+        return " ".join(rest.split()), count > 0
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of the phrases that fits."""
+    patterns = [words_of(x) + r"\b.*" * x.strip().endswith("...") for x in phrases if words_of(x)]
+    return f"(?:{'|'.join(sorted(patterns, key=len, reverse=True)) or '(?!)'})"
+
+
+@cache
+def built_in() -> list[Language]:
+    text = files(__package__).joinpath("scales.yaml").read_text("utf-8")
+    return languages_of(yaml.load(text, yaml.BaseLoader))
+
+
+def languages_of(sections: Any) -> list[Language]:
+    if not isinstance(sections, Mapping) or not all(map(_is_section, sections.values())):
+        raise RulecutError(
+            "Expected a section for each language, as in: Polish: {scales: [nigdy < zawsze]}"
+        )
+    for name, entries in sections.items():
+        for key, value in entries.items():
+            if key not in _SHAPES:
+                raise RulecutError(f"{name} has the unknown key {key!r}. {choices(key, _SHAPES)}")
+            items = value.values() if isinstance(value, dict) else value
+            if not isinstance(value, _SHAPES[key]) or not all(isinstance(x, str) for x in items):
+                wanted = {str: "one text", list: "a list of texts", dict: "a mapping of texts"}
+                raise RulecutError(f"In {name}, {key!r} takes {wanted[_SHAPES[key]]}.")
+    return [Language(entries) for entries in sections.values()]
+
+
+def _is_section(entries: Any) -> bool:
+    return isinstance(entries, Mapping)
+
+
+def _ranks(scale: str) -> dict[str, int]:
+    rungs = enumerate(scale.split("<"), 1)
+    return {words_of(word): rank for rank, rung in rungs for word in rung.split("|")}
