@@ -1,18 +1,17 @@
 """Whether segments still fit new rows."""
 
 import warnings
-from functools import reduce
-from operator import add
 
 import naive
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset as ds
 import pytest
 from api.shops import OPTIONS, customers
 from scipy.stats import hypergeom
 
 from rulecut import RulecutError, RulecutNotice, segment
-from rulecut.api import drifting as watching
 from rulecut.assess.drift.shares import fisher
 
 
@@ -103,14 +102,11 @@ def test_training_rows_with_gaps(rows):
 
 
 def test_counts_add_up_over_batches(found):
-    counting, new = watching.reference(found._run)[0], fresh(500)
-    whole = counting.count(new)
-    parts = reduce(add, (counting.count(new.iloc[i : i + 130]) for i in range(0, 500, 130)))
-    assert parts.sizes.tolist() == whole.sizes.tolist()
-    assert parts.explained_inertia == pytest.approx(whole.explained_inertia)
-    assert all(
-        parts.columns[c].cells.tolist() == n.cells.tolist() for c, n in whole.columns.items()
-    )
+    new = fresh(500)
+    whole, parts = found.drift(new), found.drift(ds.dataset(pa.table(new).to_batches(130)))
+    assert parts.explained_now == pytest.approx(whole.explained_now)
+    for table in ("segments", "columns", "outcomes"):
+        pd.testing.assert_frame_equal(getattr(parts, table), getattr(whole, table))
 
 
 def test_columns_that_the_new_rows_lack(rows):

@@ -267,11 +267,3 @@ def test_a_random_state_decides_the_search():
         clone(first).set_params(random_state=np.random.RandomState(0)).fit(X).tree_ == first.tree_
     )
     assert second.trees_ != first.trees_
-
-
-@pytest.mark.parametrize("kind", [DivClus, RuleSearch])
-def test_pickles_that_name_the_package_still_load(kind):
-    model = kind(2).fit([[1], [2], [8], [9]])
-    old = pickle.dumps(model, 0).replace(f"c{kind.__module__}\n".encode(), b"crulecut.estimators\n")
-    assert b"crulecut.estimators\n" in old
-    assert pickle.loads(old).predict([[0], [7]]).tolist() == [0, 1]

@@ -2,19 +2,18 @@
 
 import argparse
 
-from rulecut.api import drifting as watching
-from rulecut.assess.drift.shares import share_text
+from rulecut.api.drifting import drift
 from rulecut.assess.drift.verdict import Drift
-from rulecut.cli.reader_flags import file_options
-from rulecut.cli.sources import in_passes
+from rulecut.cli.predict import new_table_options
 from rulecut.cli.terminal import Steps, note, table, visible
 from rulecut.core.files.ownership import check_target
 from rulecut.core.notices import collect_notices
-from rulecut.core.phrases import wrapped
+from rulecut.core.phrases import percent, wrapped
 from rulecut.pipeline import loading
 from rulecut.pipeline.layout import Layout
 from rulecut.pipeline.run import fitted
 from rulecut.present.page.drift import write_drift_page
+from rulecut.sources.opening import short_name
 
 DRIFTED = 3
 _MOST_COLUMNS = 10
@@ -25,30 +24,32 @@ def command(args: argparse.Namespace) -> int:
     page = args.out or Layout(args.results).top("drift")
     run = loading.load(args.results, args.dataset)
     check_target(page, [args.table, args.results])
-    options = file_options(args) | ({"id": args.id} if args.id else {})
+    options = new_table_options(args)
     with Steps() as steps, collect_notices():  # The answer keeps them.
-        run = fitted(run)
-        if in_passes(args, args.table):
-            from rulecut.cli import large
-
-            found = large.drift(args, run, steps)
-        else:
-            found = watching.drift(run, args.table, options)
-        write_drift_page(found, page)
+        found = drift(run := fitted(run), args.table, options, steps)
+        write_drift_page(
+            found,
+            page,
+            table=short_name(args.table, options),
+            earlier=run["table"].details["file"],
+            show_rows=vars(args).get("show_rows", False),
+        )
     for notice in found.notices:
         note(notice)
     print(_tables(found))
-    print(f"\n{wrapped(visible(found.summary))}\n\nPage: {visible(page)}")
+    for paragraph in filter(None, [found.summary, " ".join(found.advice)]):
+        print(f"\n{wrapped(visible(paragraph))}")
+    print(f"\nPage: {visible(page)}")
     return DRIFTED if found.drifted else 0
 
 
 def _tables(found: Drift) -> str:
     segments = [
-        (row.name, *map(share_text, (row.share_then, row.share_now)), _mark(row.drifted))
+        (row.name, *map(percent, (row.share_then, row.share_now)), _mark(row.drifted))
         for row in found.segments.itertuples()
     ]
     columns = [
-        (row.column, row.then, row.now, f"{row.shift:.2f}", _mark(row.drifted))
+        (row.title, row.then, row.now, f"{row.shift:.2f}", _mark(row.drifted))
         for row in found.columns.head(_MOST_COLUMNS).itertuples()
     ]
     blocks = [

@@ -15,7 +15,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
-from rulecut.sources import url_scheme
+from rulecut.sources import notices, url_scheme
 from rulecut.sources.sources import Source, batch_rows
 
 _TABLE_FORMATS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
@@ -106,7 +106,7 @@ def _readable(schema: pa.Schema) -> pa.Schema:
     try:
         schema.empty_table().to_pandas()
     except (ValueError, TypeError, LookupError, AttributeError, SyntaxError):
-        notify("What pandas noted in the files is damaged, so the columns are read without it.")
+        notify(notices.damaged_pandas_notes())
         return schema.remove_metadata()
     return schema
 

@@ -24,17 +24,24 @@ _BUCKETS = ("s3", "file")
 _LAYOUT_OPTIONS = {field.name for field in fields(FileOptions)} - {"decimal", "dayfirst"}
 
 
-def open_source(X: Any, options: Mapping[str, Any] | None = None) -> Source:
+Steps = Callable[[str], None]
+"""Is told each step of the work, in words."""
+
+
+def open_source(
+    X: Any, options: Mapping[str, Any] | None = None, assumed: Mapping[str, Any] | None = None
+) -> Source:
     """For anything that `is_large` accepts. Use it as a context manager.
 
     Of the ``options``, it heeds a database's ``table`` or ``query``, and a text file's layout.
+    ``assumed`` is the layout to start from, should ``X`` be a text file.
     """
     given = {name: value for name, value in (options or {}).items() if value is not None}
     layout = {name: given[name] for name in given if name in _LAYOUT_OPTIONS}
     if not is_database(X):
-        _refuse(given.keys() & DATABASE_OPTIONS, "a database's URL, such as sqlite:///shop.db")
+        refuse_database_options(given)
     if is_text(X):
-        return TextSource(Path(X).expanduser(), layout)
+        return TextSource(Path(X).expanduser(), {**(assumed or {}), **layout})
     _refuse(layout.keys(), "a text file")
     if isinstance(X, Source):
         return X
@@ -50,8 +57,15 @@ def open_source(X: Any, options: Mapping[str, Any] | None = None) -> Source:
     return open_parquet(X)
 
 
-def watched(X: Any, options: Mapping[str, Any], progress: Callable[[str], None]) -> Source:
+def watched(
+    X: Any,
+    options: Mapping[str, Any],
+    progress: Steps | None,
+    assumed: Mapping[str, Any] | None = None,
+) -> Source:
     """The source, which reports each tenth of a pass, or its rows if their number is unknown."""
+    if progress is None:
+        return open_source(X, options, assumed)
 
     def tell(purpose: str, done: int, total: int | None) -> None:
         if total:
@@ -61,7 +75,7 @@ def watched(X: Any, options: Mapping[str, Any], progress: Callable[[str], None])
             progress(f"{purpose}: over {steps * _ROWS_A_STEP:,} rows" if steps else purpose)
 
     progress(f"Opening {short_name(X, options)}")
-    source = open_source(X, options)
+    source = open_source(X, options, assumed)
     source.progress = tell
     return source
 
@@ -99,6 +113,12 @@ def public(place: Any) -> str:
 
 def reader_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name not in DATABASE_OPTIONS}
+
+
+def refuse_database_options(options: Mapping[str, Any]) -> None:
+    """For a table that is in no database."""
+    given = [name for name in DATABASE_OPTIONS if options.get(name) is not None]
+    _refuse(given, "a database's URL, such as sqlite:///shop.db")
 
 
 def _refuse(names: Any, needed: str) -> None:

@@ -73,6 +73,8 @@ class Reading:
     """The source's columns that have to be read."""
     id: str | None
     """The one of them that names the rows."""
+    id_name: str | None
+    """What the user calls that one."""
     columns: Sequence[Column]
     optional: Sequence[Column]
     layout: TextLayout | None
@@ -106,11 +108,11 @@ class Reading:
         ):
             names = present  # The reader names the column that is lacking, and its likely stand-in.
         own = reader_options(options) | {"id": None, "renamed": renamed}
-        return cls(names, id_name or None, columns, optional, source.layout, own)
+        return cls(names, id_name or None, given or None, columns, optional, source.layout, own)
 
     def frame(self, batch: Batch) -> pd.DataFrame:
         """Its notices are for the caller to collect, since each batch would repeat them."""
-        return read_new_rows(
+        frame = read_new_rows(
             pa.table(batch.rows).replace_schema_metadata(),
             self.columns,
             optional=self.optional,
@@ -118,10 +120,8 @@ class Reading:
             first_row=batch.start,
             **self.options,
         )
-
-    def ids(self, batch: Batch) -> pa.Array:
-        """As the source holds them, or else the rows' numbers."""
-        if self.id is None:
-            return pa.array(range(batch.start, batch.start + len(batch.rows)), pa.int64())
-        ids = batch.rows[self.id]
-        return ids.dictionary_decode() if pa.types.is_dictionary(ids.type) else ids
+        if self.id is not None:  # As the source holds them, so that all batches have one type.
+            ids = batch.rows[self.id]
+            ids = ids.dictionary_decode() if pa.types.is_dictionary(ids.type) else ids
+            frame.index = pd.Index(pd.arrays.ArrowExtensionArray(ids), name=self.id_name)
+        return frame

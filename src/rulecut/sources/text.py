@@ -13,10 +13,10 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
 from rulecut.core.options import option
-from rulecut.core.phrases import counted
 from rulecut.data.options import WHITESPACE
 from rulecut.data.read import text_layout
 from rulecut.data.read.files import naming
+from rulecut.sources import notices
 from rulecut.sources.sources import Source, batch_rows, joined
 
 _BLOCK_BYTES = 2**22
@@ -70,7 +70,7 @@ class TextSource(Source):
                     rows = rows.filter(filled)
                 yield rows.select([self._field[name] for name in columns]).rename_columns(columns)
         if blank:
-            notify(f"{self.name}: left out {counted(blank, 'row')} with no value in any cell.")
+            notify(notices.blank_rows_left_out(self.name, blank))
 
     def _options(self) -> tuple[csv.ReadOptions, csv.ParseOptions, csv.ConvertOptions]:
         return (

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from rulecut.core.notices import notify
-from rulecut.core.phrases import counted
+from rulecut.assess.drift import notices
+from rulecut.core.notices import Notice, notify
 from rulecut.partitions.compare import compare
 
 
@@ -27,27 +28,33 @@ class Moves:
     def moved(self) -> int:
         return self.common - int(np.trace(self.table))
 
+    @property
+    def notice(self) -> Notice:
+        return notices.rows_moved(self.common, self.moved, self.joined, self.left)
+
     def __str__(self) -> str:
-        return (
-            f"Of the {counted(self.common, 'row')} in both tables, {self.moved:,} changed segment; "
-            f"{self.joined:,} joined and {self.left:,} left."
-        )
+        return str(self.notice)
 
 
-def moves(then: pd.Series, now: pd.Series, k: int) -> Moves | None:
-    """From each table's labels by id. None if the ids do not pair any rows."""
-    then, now = (labels.set_axis(labels.index.astype(str)) for labels in (then, now))
+def id_texts(ids: pd.Index) -> pd.Index:
+    """Ids in one form, whether a table holds 7, 7.0 or " 7"."""
+    if ids.dtype.kind == "f":
+        ids = pd.Index(pa.array(ids).cast(pa.string()).to_pandas())
+    return ids.astype(str).str.strip()
+
+
+def moves(then: pd.Series, now: pd.Series, k: int, rows_now: int) -> Moves | None:
+    """From labels by id. ``now`` has only ids of ``then``. None if they pair no rows."""
     if not (then.index.is_unique and now.index.is_unique):
-        notify("Some ids repeat, so moves between segments are not counted.")
+        notify(notices.repeated_ids())
         return None
-    places = then.index.get_indexer(now.index)
-    before, after = then.to_numpy()[places[places >= 0]], now.to_numpy()[places >= 0]
+    before, after = then.to_numpy()[then.index.get_indexer(now.index)], now.to_numpy()
     if not len(before):
         return None
     table = pd.DataFrame(
-        np.bincount(before * k + after, minlength=k * k).reshape(k, k),
+        np.bincount(before.astype(int) * k + after, minlength=k * k).reshape(k, k),
         pd.RangeIndex(k, name="then"),
         pd.RangeIndex(k, name="now"),
     )
     transfer = int(compare(before, after)["transfer"])
-    return Moves(table, transfer, len(now) - len(after), len(then) - len(before))
+    return Moves(table, transfer, rows_now - len(after), len(then) - len(before))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from rulecut.assess.drift import notices
 from rulecut.core.notices import notify
 from rulecut.tree.tree import Tree
 
@@ -43,23 +44,14 @@ def chances(then: np.ndarray, now: np.ndarray) -> np.ndarray:
     return np.array([fisher(a, totals[0], b, totals[1]) for a, b in pairs])
 
 
-def share_text(share: float) -> str:
-    return f"{share:.0%}" if share == 0 or share >= 0.095 else f"{share:.1%}"
-
-
 def warn_of_gross_shift(tree: Tree, sizes: np.ndarray) -> None:
     """Give a notice if new rows fill the clusters in a way that training makes unbelievable."""
     then = np.array(tree.sizes)
     odds = odds_change(then, sizes) * (chances(then, sizes) < _GROSS_CHANCE)
     if odds.max() >= _GROSS_ODDS:
         worst = int(odds.argmax())
-        name = f" ({tree.names[worst]})" if tree.names else ""
-        notify(
-            f"These rows are very unlike those that the rules were made on: cluster {worst}{name} "
-            f"had {share_text(then[worst] / then.sum())} of the rows, and has "
-            f"{share_text(sizes[worst] / sizes.sum())} now. Unless you chose these rows on "
-            "purpose, a column may have changed its unit or its coding. A drift check shows which."
-        )
+        shares = then[worst] / then.sum(), sizes[worst] / sizes.sum()
+        notify(notices.gross_shift(tree.titles[worst], *shares))
 
 
 def _log_choose(n: int, k: int) -> float:

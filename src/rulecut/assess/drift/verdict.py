@@ -1,26 +1,30 @@
-"""From the counts of then and now to one plain verdict."""
+"""From the counts of then and now to one plain verdict, its causes, and what to do."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rulecut.assess.drift.columns import column_shift
+from rulecut.assess.drift import notices, tables
 from rulecut.assess.drift.counts import Counting, Counts
 from rulecut.assess.drift.moves import Moves
-from rulecut.assess.drift.shares import chances, odds_change, share_text
 from rulecut.core.errors import RulecutError
-from rulecut.core.phrases import counted, joined, listing
+from rulecut.core.notices import Notice, notify
+from rulecut.core.phrases import ABSENT
 
-# A change raises the alarm if it is both beyond chance and large enough to matter. The chances of a
-# false alarm add up to 4.5%, and each is shared among the segments or columns that it covers.
-_SEGMENTS_CHANCE, _SEGMENT_ODDS = 0.025, 1.4
-_CHANCE = {True: 0.015, False: 0.005}
-_SHIFT = {True: 0.05, False: 0.1}
-"""For columns that the rules ask about, and for the others."""
+_SHAREABLE_ROWS = 5
 _FEW_ROWS = 200
 _MOST_NAMED = 3
+_RESCALED = 2.0
+"""The least factor that is worded as one. A pound is 2.2 times a kilogram's number."""
+_ADVICE = {
+    notices.rescaled.__name__: notices.check_units,
+    notices.gaps_changed.__name__: notices.check_gaps,
+    notices.new_levels.__name__: notices.check_levels,
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -30,15 +34,21 @@ class Drift:
     Attributes
     ----------
     drifted : bool
-        Whether a segment's share or a column has changed beyond chance, and by enough to matter.
+        Whether a segment's share, a column or an outcome has changed beyond chance, and by enough
+        to matter.
     summary : str
         The verdict and its causes, in everyday words.
+    advice : list of str
+        What to do, if they have drifted.
     segments : DataFrame
         Each segment's ``name`` and ``rule``, its rows and its share then and now, and whether it
         ``drifted``.
     columns : DataFrame
         Each column's ``shift`` from 0 to 1, its missing values then and now, its unseen levels,
         and whether it ``drifted``.
+    outcomes : DataFrame
+        The target and each describing column ``then`` and ``now``, in each ``segment`` and, as
+        segment -1, in all of them.
     explained_then, explained_now : float
         The explained inertia of the training rows and of the new rows, in percent.
     moves : Moves or None
@@ -55,120 +65,129 @@ class Drift:
     """
 
     drifted: bool
-    summary: str
+    findings: list[Notice]
+    """The sentences of the summary. The first is the verdict."""
+    advice: list[Notice]
     segments: pd.DataFrame
     columns: pd.DataFrame
+    outcomes: pd.DataFrame
     explained_then: float
     explained_now: float
     moves: Moves | None = None
     notices: list[str] = field(default_factory=list)
+    shared: "Drift | None" = None
+    """The same, without any level or mean of fewer than five rows."""
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.findings)
 
     def __repr__(self) -> str:
-        return self.summary
+        return " ".join([self.summary, *self.advice])
 
     def _repr_html_(self) -> str:
-        tables = (
-            frame.to_html(float_format="{:.3g}".format) for frame in (self.segments, self.columns)
+        frames = (f for f in (self.segments, self.columns, self.outcomes) if len(f))
+        body = "".join(frame.to_html(float_format="{:.3g}".format) for frame in frames)
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(repr(self))}</p>{body}</div>'
+
+
+def judge(
+    counting: Counting, then: Counts, now: Counts, moves: Moves | None, names: Sequence[str]
+) -> Drift:
+    if not now.rows:
+        raise RulecutError(
+            f"The segments are about none of the {now.outside:,} new rows. Check that the columns "
+            "which chose their rows are recorded as they were."
         )
-        body = f"<p>{escape(self.summary)}</p>{''.join(tables)}"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+    if absent := [column.title for column in counting.columns if column.name not in now.columns]:
+        notify(notices.not_compared(absent))
+    whole, shared = (_judged(counting, then, now, moves, names, n) for n in (1, _SHAREABLE_ROWS))
+    return replace(whole, shared=shared)
 
 
-def judge(counting: Counting, then: Counts, now: Counts, moves: Moves | None = None) -> Drift:
-    if not now.sizes.sum():
-        raise RulecutError("The new table has no rows.")
-    segments, columns = _segments(counting, then, now), _columns(counting, then, now)
-    causes = [*_about_columns(columns), *_about_segments(segments)]
-    rows = counted(int(now.sizes.sum()), "new row")
-    sentences = [
-        f"The segments have drifted: the {rows} differ from those that they were made on."
-        if causes
-        else f"The segments still fit: in the {rows}, no change is both clear and large.",
-        *causes,
-    ]
-    sentences += _about_surprises(columns[~columns["drifted"]])
-    explained = then.explained_inertia, now.explained_inertia
-    if not np.isnan(explained[1]):
-        sentences.append(
-            f"The segments explain {explained[1]:.1f}% of the differences between the new rows, "
-            f"against {explained[0]:.1f}% then."
-        )
-    if not causes and now.sizes.sum() < _FEW_ROWS:
-        sentences.append("With so few rows, only a large change would show.")
-    notices = []
-    if absent := [column.name for column in counting.columns if column.name not in now.columns]:
-        notices.append(
-            f"The new table lacks {listing(absent)}, so they were not compared, and what the "
-            "segments explain could not be measured."
-        )
-    sentences += [str(moves)] if moves else []
-    return Drift(bool(causes), " ".join(sentences), segments, columns, *explained, moves, notices)
-
-
-def _segments(counting: Counting, then: Counts, now: Counts) -> pd.DataFrame:
-    k = len(then.sizes)
-    chance = chances(then.sizes, now.sizes)
-    beyond_chance = chance < _SEGMENTS_CHANCE / (k if k > 2 else 1)
-    return pd.DataFrame(
-        {
-            "name": counting.tree.titles,
-            "rule": counting.tree.rules(sizes=False),
-            "rows_then": then.sizes,
-            "rows_now": now.sizes,
-            "share_then": then.sizes / then.sizes.sum(),
-            "share_now": now.sizes / now.sizes.sum(),
-            "p_value": chance,
-            "drifted": beyond_chance & (odds_change(then.sizes, now.sizes) >= _SEGMENT_ODDS),
-        },
-        pd.RangeIndex(k, name="segment"),
-    )
-
-
-def _columns(counting: Counting, then: Counts, now: Counts) -> pd.DataFrame:
-    asked = {column.name for column in counting.tree.columns}
-    present = [column for column in counting.columns if column.name in now.columns]
-    rows = []
-    for column in present:
-        in_rules = column.name in asked
-        bar = _CHANCE[in_rules] / (len(asked) if in_rules else len(present) - len(asked))
-        row, tests = column_shift(column, then.columns[column.name], now.columns[column.name])
-        drifted = any(shift >= _SHIFT[in_rules] and chance < bar for shift, chance in tests)
-        rows.append({"column": column.name, "in_rules": in_rules, **row, "drifted": drifted})
-    frame = pd.DataFrame(rows)
-    return frame.sort_values(["drifted", "shift"], ascending=False, ignore_index=True)
-
-
-def _about_segments(segments: pd.DataFrame) -> list[str]:
-    changes = [
-        f"{row.name} went from {share_text(row.share_then)} to {share_text(row.share_now)}"
+def _judged(
+    counting: Counting,
+    then: Counts,
+    now: Counts,
+    moves: Moves | None,
+    names: Sequence[str],
+    least: int,
+) -> Drift:
+    segments = tables.segment_table(counting, then, now, names)
+    columns = tables.column_table(counting, then, now, least)
+    outcomes = tables.outcome_table(counting, then, now, least)
+    of_columns = [_cause(row) for row in columns[columns["drifted"]].itertuples()]
+    of_segments = [
+        notices.segment_resized(row.name, row.share_then, row.share_now)
         for row in segments[segments["drifted"]].sort_values("p_value").itertuples()
     ]
-    return [f"As a share of the rows, {_first_few(changes, 'segment')}."] if changes else []
+    of_outcomes = _outcome_causes(outcomes, names)
+    changed = [cause.columns[0] for cause in of_outcomes]
+    unfit = bool(of_columns or of_segments) or tables.scope_drifted(then, now)
+
+    findings = [notices.still_fit(now.rows)]
+    if unfit or changed:
+        rows = now.rows, then.rows
+        findings = [
+            notices.drifted(*rows) if unfit else notices.outcomes_drifted(changed, now.rows)
+        ]
+    findings += _first_few(of_columns, "column") + _first_few(of_segments, "segment")
+    findings += _first_few(of_outcomes, "describing column")
+    if now.outside:
+        shares = (counts.outside / (counts.outside + counts.rows) for counts in (then, now))
+        findings.append(notices.outside_scope(now.outside, *shares))
+    if moves:
+        findings.append(moves.notice)
+    findings += _surprises(columns)
+    explained = then.explained_inertia, now.explained_inertia
+    if not (of_columns or np.isnan(explained[1])):  # A column that has shifted distorts it.
+        findings.append(notices.explained(*explained))
+    if not (unfit or changed) and now.rows < _FEW_ROWS:
+        findings.append(notices.few_rows())
+
+    advice = [
+        advise(own)
+        for code, advise in _ADVICE.items()
+        if (own := [cause.columns[0] for cause in of_columns if cause.code == code])
+    ]
+    advice += [notices.segment_again()] if unfit else []
+    advice += [notices.check_outcomes(changed)] if changed and not unfit else []
+    drifted = unfit or bool(changed)
+    return Drift(drifted, findings, advice, segments, columns, outcomes, *explained, moves)
 
 
-def _about_columns(columns: pd.DataFrame) -> list[str]:
-    changes = []
-    for row in columns[columns["drifted"]].itertuples():
-        if abs(row.missing_now - row.missing_then) >= row.shift / 2:
-            gaps = share_text(row.missing_now), share_text(row.missing_then)
-            changes.append(f"{row.column} is missing in {gaps[0]} of the rows (then {gaps[1]})")
-        elif row.unseen_rows and row.unseen_share >= row.shift / 2:
-            changes.append(f"{row.column} has the new levels {row.unseen_levels}")
-        else:
-            changes.append(f"{row.column} went from {row.then} to {row.now}")
-    return [f"Among the columns, {_first_few(changes, 'column')}."] if changes else []
+def _cause(row: Any) -> Notice:
+    if abs(row.missing_now - row.missing_then) >= row.shift / 2:
+        return notices.gaps_changed(row.title, row.missing_then, row.missing_now)
+    if row.unseen_rows and row.unseen_share >= row.shift / 2:
+        return notices.new_levels(row.title, row.unseen_share, row.unseen_levels)
+    if row.factor and max(row.factor, 1 / row.factor) >= _RESCALED:
+        return notices.rescaled(row.title, row.then, row.now, row.factor)
+    if row.then == ABSENT:
+        return notices.rare_levels_shifted(row.title)
+    said = notices.spread_differently if row.spread or row.then == row.now else notices.shifted
+    return said(row.title, row.then, row.now)
 
 
-def _about_surprises(steady: pd.DataFrame) -> list[str]:
+def _outcome_causes(outcomes: pd.DataFrame, names: Sequence[str]) -> list[Notice]:
+    """For each outcome that changed: over all segments if it did there, or else where most."""
+    changed = outcomes.assign(within=outcomes["segment"] >= 0)[outcomes["drifted"]]
+    rows: Any = changed.sort_values(["within", "p_value"]).drop_duplicates("column").itertuples()
+    return [
+        notices.outcome_changed(r.title, r.then, r.now, names[r.segment] if r.within else None)
+        for r in rows
+    ]
+
+
+def _surprises(columns: pd.DataFrame) -> list[Notice]:
     """What training never saw, in too few rows to raise the alarm."""
-    unseen = steady["column"][steady["unseen_rows"] > 0]
-    gaps = steady["column"][(steady["missing_then"] == 0) & (steady["missing_now"] > 0)]
-    found = {"levels that were never seen": unseen, "gaps where there were none": gaps}
-    return [f"A few rows have {what}, in {listing(n)}." for what, n in found.items() if len(n)]
+    steady: list[Any] = [row for row in columns.itertuples() if not row.drifted]
+    unseen = [row.title for row in steady if row.unseen_rows]
+    gaps = [row.title for row in steady if row.missing_now and not row.missing_then]
+    found = [(notices.few_unseen_levels, unseen), (notices.few_new_gaps, gaps)]
+    return [said(names) for said, names in found if names]
 
 
-def _first_few(changes: list[str], noun: str) -> str:
-    rest = len(changes) - _MOST_NAMED
-    return joined(
-        changes[:_MOST_NAMED] + [f"{counted(rest, f'other {noun}')} changed"] * (rest > 0)
-    )
+def _first_few(causes: list[Notice], noun: str) -> list[Notice]:
+    rest = len(causes) - _MOST_NAMED
+    return causes[:_MOST_NAMED] + [notices.others_changed(rest, noun)] * (rest > 0)

@@ -1,0 +1,41 @@
+"""What sources and the labelling of new rows have to tell."""
+
+from collections.abc import Sequence
+
+from rulecut.core.notices import notice
+from rulecut.core.phrases import counted, listing
+
+_COMPLETE = "The complete rules state their branch: `rulecut rules --complete`."
+
+
+@notice(urgent=True, quotes=("levels",))
+def unseen_levels(column: str, count: int, rows: int, levels: Sequence[str]) -> str:
+    return (
+        f"Column {column!r} has levels unseen in training, in {count:,} of {rows:,} rows: "
+        f"{listing(levels)}. {_COMPLETE}"
+    )
+
+
+@notice(urgent=True)
+def flagged_rows(count: int, rows: int, flags: Sequence[str]) -> str:
+    return f"Flagged in {count:,} of {rows:,} rows: {listing(flags, 4)}. {_COMPLETE}"
+
+
+@notice()
+def numbered_rows(table: str, column: str) -> str:
+    return f"{table} has no column {column!r}, so its rows are numbered from 0."
+
+
+@notice(urgent=True)
+def column_taken(column: str, name: str) -> str:
+    return f"The rows have a column {column!r} already, so the new one is {name!r}."
+
+
+@notice()
+def blank_rows_left_out(table: str, count: int) -> str:
+    return f"{table}: left out {counted(count, 'row')} with no value in any cell."
+
+
+@notice()
+def damaged_pandas_notes() -> str:
+    return "What pandas noted in the files is damaged, so the columns are read without it."
