@@ -35,6 +35,7 @@ FILES = {
 }
 """Each file's outcome, and the columns that give it away."""
 SEGMENTS, LEAST, MOST_ROWS, DRAWS = 5, 0.05, 8_000, 3
+PLANTED = 20
 
 
 def tables() -> Iterator[tuple[str, pd.DataFrame, str]]:
@@ -98,4 +99,22 @@ def auc() -> list[Row]:
     return [*rows, _lead(f"Held-out AUC, mean of {len(means)} tables", overall, 0)]
 
 
-CASES: dict[str, Callable[[], list[Row]]] = {"auc": auc}
+def _chosen_k(rates: list[float], seed: int) -> int:
+    """On 1,500 rows, in which the first of eight columns sets the rate, in equal steps."""
+    rng = np.random.default_rng(seed)
+    raw = pd.DataFrame(rng.random((1_500, 8))).add_prefix("x")
+    raw["y"] = rng.random(len(raw)) < np.array(rates)[(raw["x0"] * len(rates)).astype(int)]
+    frame = type_columns(raw, describe=["y"])
+    return aimed(frame, prepare(frame), "y", ks=range(2, 11), seed=seed)[0].tree.n_clusters
+
+
+def choice() -> list[Row]:
+    rows = []
+    for rates in ([0.3], [0.1, 0.3], [0.1, 0.3, 0.6]):
+        right = sum(_chosen_k(rates, seed) == len(rates) for seed in range(PLANTED))
+        work = f"K is the number of planted rates, {rates}"
+        rows.append(row(work, f"{right} of {PLANTED}", "", f"{right / PLANTED:.0%}"))
+    return rows
+
+
+CASES: dict[str, Callable[[], list[Row]]] = {"auc": auc, "choice": choice}

@@ -1,8 +1,8 @@
 """Segments for an outcome: the search's trees, with leaves of like outcome joined."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import combinations, count
+from itertools import combinations, count, product
 
 import numpy as np
 
@@ -19,13 +19,13 @@ from rulecut.data.columns import Column
 from rulecut.data.table import Table
 from rulecut.tree.tree import Tree
 
-_MOST_CONDITIONS = 4
-"""In one rule."""
-_MOST_RULES = 2
-"""In one segment."""
-_SPARE_LEAVES = 4
-_RULE_COST = 0.005
-"""The share of the inertia that a further rule must explain."""
+_LONGEST_RULE, _LONGEST_SEGMENT = 4, 6
+"""The conditions in one rule, and in all the rules of one segment."""
+_CONDITION_COST = 0.2
+"""The percentage of the inertia that a further condition must explain."""
+_SPARE_LEAVES = 3
+_MOST_RULES = 2, 4
+"""The leaves of one segment. Many may still read briefly, as in "a or b or c"."""
 _PAID_LEAVES = 6
 
 
@@ -57,9 +57,9 @@ def scored_space(space: Space, scores: np.ndarray, likeness: float = 0.0) -> Spa
 
 
 def segmentations(
-    space: Space, target: Target, least: float, seed: int | None, effort: float
+    space: Space, least: float, allowed: Callable[[Tree], bool], seed: int | None, effort: float
 ) -> Iterator[Tree]:
-    """The best tree found for 2, 3, … segments, while there is one. The highest outcome is first.
+    """The best tree found for 2, 3, … segments, while there is one that is ``allowed``.
 
     ``space`` comes from `scored_space`, and every leaf has the share ``least`` of its rows.
     """
@@ -67,26 +67,31 @@ def segmentations(
         return
     grower, points = Grower(space, least), space.points()
     problem = whole_problem(grower)
-    optimizer = Optimizer(problem, _MOST_CONDITIONS)
-    found = local_optima(problem, 2, _MOST_CONDITIONS, effort, seed, paid_leaves=_PAID_LEAVES)
+    optimizer = Optimizer(problem, _LONGEST_RULE)
+    found = local_optima(problem, 2, _LONGEST_RULE, effort, seed, paid_leaves=_PAID_LEAVES)
     grown: list[tuple[Tree, np.ndarray, np.ndarray]] = []
     for k in count(2):
-        while len(grown) < k - 1 + min(k, _SPARE_LEAVES):
+        while len(grown) < k - 1 + _SPARE_LEAVES:
             tree = decoded(grower, problem, simplified(optimizer, next(found)))
             mass, means = points.means(tree.leaves(space.table), tree.n_leaves)
-            grown.append((tree, mass, points.euclidean(means)))
+            grown.append((tree, mass, points.euclidean(means) * np.sqrt(100 / space.inertia)))
         options = []
-        for tree, mass, means in grown:
-            if joined := _joined(mass, means, k):
-                kept = tree.explained_inertia / 100 - joined[1] / space.inertia
-                options.append((kept - _RULE_COST * tree.n_leaves, tree, joined[0]))
-        if not options:
+        for (tree, mass, means), most in product(grown, _MOST_RULES):
+            if joined := _joined(mass, means, k, most):
+                merged = replace(tree, cluster_of=joined[0], merge_loss=joined[1])
+                lengths = [sum(map(len, clauses)) for clauses in merged.clauses()]
+                if max(lengths) <= _LONGEST_SEGMENT:
+                    worth = merged.explained_inertia - _CONDITION_COST * sum(lengths)
+                    options.append((worth, merged))
+        ranked = (tree for _, tree in sorted(options, key=lambda option: -option[0]))
+        if (best := next(filter(allowed, ranked), None)) is None:
             return
-        _, tree, cluster_of = max(options, key=lambda option: option[0])
-        yield _by_outcome(replace(tree, cluster_of=cluster_of), space.table, target)
+        yield best
 
 
-def _joined(mass: np.ndarray, means: np.ndarray, k: int) -> tuple[tuple[int, ...], float] | None:
+def _joined(
+    mass: np.ndarray, means: np.ndarray, k: int, most: int
+) -> tuple[tuple[int, ...], float] | None:
     """Ward's method on the leaves: the segment of each, and the inertia lost, if ``k`` can be."""
     groups, lost = [[leaf] for leaf in range(len(mass))], 0.0
 
@@ -95,7 +100,7 @@ def _joined(mass: np.ndarray, means: np.ndarray, k: int) -> tuple[tuple[int, ...
         return float(apart @ apart / (1 / mass[a].sum() + 1 / mass[b].sum()))
 
     while len(groups) > k:
-        pairs = [(a, b) for a, b in combinations(groups, 2) if len(a + b) <= _MOST_RULES]
+        pairs = [(a, b) for a, b in combinations(groups, 2) if len(a + b) <= most]
         if not pairs:
             return None
         a, b = min(pairs, key=lambda pair: loss(*pair))
@@ -104,7 +109,7 @@ def _joined(mass: np.ndarray, means: np.ndarray, k: int) -> tuple[tuple[int, ...
     return (tuple(segment[leaf] for leaf in range(len(mass))), lost) if len(groups) == k else None
 
 
-def _by_outcome(tree: Tree, table: Table, target: Target) -> Tree:
+def by_outcome(tree: Tree, table: Table, target: Target) -> Tree:
     """Numbered from the highest outcome down, or for a category by the level that stands out."""
     means = group_means(target.aim, target.weights, tree.labels(table), tree.n_clusters).mean
     lead = (means - np.average(target.aim, 0, target.weights)).argmax(axis=1)

@@ -1,10 +1,61 @@
-"""The outcome as a flexible model expects it. Rules that follow this follow less of the noise."""
+"""The outcome as boosted trees expect it. Rules that follow this follow less of the noise."""
+
+from collections.abc import Iterator
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rulecut.assess.target.column import Target
 from rulecut.data.table import Table
 
+_FEW_LEVELS = 12
+_FOLDS = 5
+_PRIOR_ROWS = 20
+
 
 def expected(table: Table, target: Target, rng: np.random.Generator) -> np.ndarray:
-    return target.aim
+    """For each row, an estimate of ``target.aim`` from the columns that rules may ask about."""
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    weights = target.weights / target.weights.mean()
+    model = HistGradientBoostingRegressor(
+        learning_rate=0.12,
+        max_iter=40,
+        max_leaf_nodes=8,
+        min_samples_leaf=min(20, 1 + len(table) // 10),
+        max_features=0.5,
+        max_bins=63,
+        early_stopping=False,
+        random_state=int(rng.integers(2**31)),
+    )
+    centred = target.aim - np.average(target.aim, 0, weights)
+    scores = np.zeros(centred.shape)
+    with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+        for j, y in enumerate((centred / (np.abs(centred).max() or 1)).T):
+            features = [x for x in _features(table, y, weights, rng) if not np.isnan(x).all()]
+            if features and y.any():
+                X = np.column_stack(features)
+                scores[:, j] = model.fit(X, y, weights if np.ptp(weights) else None).predict(X)
+    return scores
+
+
+def _features(
+    table: Table, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """A column of many levels becomes their mean outcome in other rows, so that none is learnt
+    by heart."""
+    for column in (column for column in table.columns if column.in_rules):
+        values, width = table.values(column), len(column.levels) + 1
+        if not column.is_categorical:
+            yield values
+        elif column.kind == "ordinal":
+            yield np.where(values < width - 1, values, np.nan)
+        elif len(present := np.unique(values)) <= _FEW_LEVELS:
+            yield from ((values == code) * 1.0 for code in present[int(len(present) < 3) :])
+        else:
+            cells = rng.integers(_FOLDS, size=len(y)) * width + values
+            sums, mass = (
+                np.bincount(cells, each, _FOLDS * width).reshape(_FOLDS, width)
+                for each in (weights * y, weights)
+            )
+            yield ((sums.sum(0) - sums) / (mass.sum(0) - mass + _PRIOR_ROWS)).ravel()[cells]
