@@ -1,8 +1,10 @@
 """Folders, buckets and text files as sources, and the sample that is drawn from them."""
 
+import json
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -105,6 +107,91 @@ def test_a_source_that_changes_between_passes_is_refused(customers, tmp_path, ch
         whole(source)
 
 
+def write(path, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns), path, use_deprecated_int96_timestamps=True)
+
+
+def test_a_partition_keeps_its_leading_zeros(tmp_path):
+    for folder in ("zip=00501/_n=1", "zip=10001/_n=-2"):
+        write(tmp_path / folder / "a.parquet", x=[1])
+    assert whole(open_source(tmp_path)).values.tolist() == [[1, "00501", 1], [1, "10001", -2]]
+
+
+def test_sparks_times_keep_the_year_9999(tmp_path):
+    days = [datetime(9999, 12, 31), datetime(1500, 1, 1), datetime(2024, 2, 29, 1, 2, 3, 4)]
+    write(file := tmp_path / "a.parquet", day=days)
+    for place in (tmp_path, file, ds.dataset(tmp_path)):
+        assert next(open_source(place).batches()).rows["day"].to_pylist() == days
+    with pytest.raises(RulecutError, match="INT96"):
+        open_source(ds.dataset(tmp_path).filter(ds.field("day").is_valid()))
+
+
+def test_only_the_files_that_databricks_committed_count(tmp_path):
+    def part(write_id, attempt=0):
+        return f"part-00000-tid-{write_id}-a1b2-{attempt}-1-c000.snappy.parquet"
+
+    for x, name in enumerate([part(10), part(11), part(12), part(12, 1), part(13)]):
+        write(tmp_path / name, x=[x])
+    for write_id in (11, 12, 13):  # The markers of 10 were vacuumed, and 13 failed.
+        (tmp_path / f"_started_{write_id}").touch()
+    for write_id, removed in ((11, []), (12, [part(11)])):
+        changes = {"added": [part(write_id)], "removed": removed}
+        (tmp_path / f"_committed_{write_id}").write_text(json.dumps(changes))
+    with pytest.warns(RulecutNotice, match="passed over 3 files"):
+        assert whole(open_source(tmp_path))["x"].tolist() == [0, 2]
+    write(tmp_path / "stray.parquet", x=[9])
+    with pytest.raises(RulecutError, match=r"stray\.parquet is not listed"):
+        open_source(tmp_path)
+    (tmp_path / "_committed_13").touch()
+    with pytest.raises(RulecutError, match="_committed_13 cannot be read"):
+        open_source(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "_delta_log/0.json",
+        ".hoodie/hoodie.properties",
+        "_spark_metadata/0",
+        "metadata/v1.metadata.json",
+    ],
+)
+def test_no_part_of_a_table_with_a_log_is_read(tmp_path, log):
+    write(file := tmp_path / "t/data/year=2024/a.parquet", x=[1])
+    (tmp_path / "t" / log).parent.mkdir()
+    (tmp_path / "t" / log).write_text("{}")
+    for folder in file.parents[:4]:
+        with pytest.raises(RulecutError, match="only its log says"):
+            open_source(folder)
+    assert len(whole(open_source(file))) == 1
+
+
+def test_a_digest_follows_the_cells_and_not_their_order(customers):
+    def source(frame, batch=5_000):
+        return open_source(ds.dataset(pa.table(frame.reset_index(drop=True)).to_batches(batch)))
+
+    first = source(customers)
+    first.watch(["age", "spend", "plan", "churn"])
+    assert next(iter(list(first.batches(["region"])))).rows.schema.names == ["region"]
+    digest = json.loads(json.dumps(first.digest))
+    same = source(customers[::-1].assign(region="x"), 700)
+    same.expect(digest)
+    assert len(whole(same)) == 12_000
+    one = customers.index == 5
+    for changed in (
+        customers.assign(age=customers["age"] + 0.1 * one),
+        customers.assign(spend=customers["spend"].fillna(0)),
+        customers.assign(churn=customers["churn"] ^ one),
+        customers.assign(plan=customers["plan"].to_numpy()[::-1]),
+        customers[1:],
+        customers.drop(columns="age"),
+    ):
+        with pytest.raises(RulecutError, match="has changed since"):
+            (later := source(changed)).expect(digest)
+            whole(later)
+
+
 def test_a_text_file_with_a_title_quotes_and_blank_rows(tmp_path):
     lines = ["Report", "", "name;n", *(f'"a;\n{i}";{i}' for i in range(50)), ";", "", "é;7"]
     (path := tmp_path / "t.csv").write_text("\n".join(lines), "cp1252")
@@ -158,6 +245,20 @@ def bucket(folder, monkeypatch):
             stream.write(file.read_bytes())
     yield "&".join(f"{name}={value}" for name, value in options.items())
     server.stop()
+
+
+@pytest.mark.slow
+def test_text_files_odd_keys_and_markers_on_s3(bucket):
+    system, table = fs.FileSystem.from_uri(f"s3://lake?{bucket}")[0], pa.table({"x": [1, 2]})
+    pq.write_table(table, "lake/my rows #1/year=2024/a b.parquet", filesystem=system)
+    for key, text in [("my rows #1/year=2024_$folder$", b""), ("new rows.csv.gz", b"x\n1\n2\n")]:
+        with system.open_output_stream(f"lake/{key}") as stream:
+            stream.write(text)
+    for key in ("my rows #1", "my%20rows%20%231/", "new rows.csv.gz"):
+        with open_source(f"s3://dummy:hun/ter2@lake/{key}?{bucket}") as source:
+            assert whole(source)["x"].astype(int).tolist() == [1, 2]
+            assert source.name == f"s3://lake/{key}?{bucket}"
+    assert not source.path.exists()
 
 
 @pytest.mark.slow

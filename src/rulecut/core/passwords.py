@@ -25,5 +25,10 @@ def redacted(text: object) -> str:
     return text
 
 
+def is_secret(option: str) -> bool:
+    """Whether an option of a URL, by its name, holds a password and not the path of a file."""
+    return bool(re.search(r"(?i)pas+w|pwd|secret|token|(access|scram).*key", option))
+
+
 def holds_password(text: object) -> bool:
     return redacted(text) != str(text)

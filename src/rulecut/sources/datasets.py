@@ -1,10 +1,7 @@
 """Arrow datasets and Parquet folders, here or on S3, as sources."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.dataset as ds
@@ -15,10 +12,13 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
-from rulecut.sources import notices, url_scheme
+from rulecut.sources import notices
+from rulecut.sources.buckets import located, reading, without_secrets
+from rulecut.sources.folders import partitioning, table_files
 from rulecut.sources.sources import Source, batch_rows
 
-_TABLE_FORMATS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+_INT96 = "us"
+_FORMAT = ds.ParquetFileFormat(coerce_int96_timestamp_unit=_INT96)
 
 
 class DatasetSource(Source):
@@ -27,10 +27,10 @@ class DatasetSource(Source):
     ordered = True
 
     def __init__(self, dataset: ds.Dataset, name: str = "The dataset") -> None:
-        super().__init__(name, _readable(dataset.schema))
         self.dataset = dataset
         self._fragments = _parquet_fragments(dataset)
-        with _reading(name):
+        with reading(name):
+            super().__init__(name, _readable(_in_microseconds(dataset)))
             self._check_version()
             if self._fragments is not None:
                 self.rows = sum(g.num_rows for file in self._fragments for g in file.row_groups)
@@ -38,7 +38,7 @@ class DatasetSource(Source):
     def version(self) -> Hashable:
         if not isinstance(self.dataset, ds.FileSystemDataset):
             return None
-        with _reading(self.name):
+        with reading(self.name):
             files = self.dataset.filesystem.get_file_info(self.dataset.files)
         return tuple((file.size, file.mtime_ns) for file in files)
 
@@ -46,7 +46,7 @@ class DatasetSource(Source):
         size = batch_rows(len(columns))
         try:
             if self._fragments is None:
-                with _reading(self.name):
+                with reading(self.name):
                     yield from self.dataset.to_batches(
                         columns=list(columns),
                         batch_size=size,
@@ -56,7 +56,7 @@ class DatasetSource(Source):
                 return
             schema = pa.schema(map(self.schema.field, columns))
             for fragment in self._fragments:
-                with _reading(fragment.path):
+                with reading(fragment.path):
                     yield from _read_file(fragment, schema, size)
         except RulecutError:
             self._check_version()  # A file that is being rewritten looks damaged.
@@ -65,39 +65,40 @@ class DatasetSource(Source):
 
 def open_parquet(location: StrPath) -> DatasetSource:
     """A Parquet file, or a folder of them. A subfolder ``year=2024`` gives a column ``year``."""
-    name = without_secrets(location)
-    with _reading(name):
-        if url_scheme(location):
-            system, path = _file_system(str(location), name)
-        else:
-            system, path = fs.LocalFileSystem(), Path(location).expanduser().absolute().as_posix()
-        kind = system.get_file_info(path).type
-        if kind == fs.FileType.NotFound:
-            raise RulecutError(f"{name}: There is no such file or folder.")
-        for mark, table_format in _TABLE_FORMATS.items() if kind == fs.FileType.Directory else ():
-            if system.get_file_info(f"{path}/{mark}").type == fs.FileType.Directory:
-                raise RulecutError(
-                    f"{name} is a {table_format} table, whose files also hold rows that were "
-                    "deleted. Open it with its own library or with Spark, and pass that."
-                )
-        partitioning = "hive" if kind == fs.FileType.Directory else None
-        dataset = ds.dataset(path, format="parquet", filesystem=system, partitioning=partitioning)
-        if not dataset.files:
+    return parquet_source(*located(location), without_secrets(location))
+
+
+def parquet_source(system: fs.FileSystem, place: fs.FileInfo, name: str) -> DatasetSource:
+    with reading(name):
+        paths = [place.path] if place.is_file else table_files(system, place.path, name)
+        if not paths:
             raise RulecutError(f"{name}: This folder holds no Parquet file.")
+        options = ds.FileSystemFactoryOptions(place.path)
+        with reading(paths[0]):
+            stored = _FORMAT.inspect(paths[0], system)
+        options.partitioning = partitioning(place.path, paths, stored)
+        dataset = ds.FileSystemDatasetFactory(system, paths, _FORMAT, options).finish()
         files, schema = list(dataset.get_fragments()), _common_schema(dataset)
-        return DatasetSource(ds.FileSystemDataset(files, schema, dataset.format, system), name)
+        return DatasetSource(ds.FileSystemDataset(files, schema, _FORMAT, system), name)
 
 
-def _file_system(url: str, name: str) -> tuple[fs.FileSystem, str]:
-    try:
-        system, path = fs.FileSystem.from_uri(url)
-    except pa.ArrowInvalid:  # Its message would repeat the address, with any secret in it.
-        raise RulecutError(f"{name} is not an address such as s3://bucket/folder.") from None
-    return system, path.rstrip("/")
-
-
-def without_secrets(location: StrPath) -> str:
-    return re.sub(r"(?s)^([\w+.-]+://)[^/:@]*:.*@", r"\1", str(location))
+def _in_microseconds(dataset: ds.Dataset) -> pa.Schema:
+    """The dataset's schema, with Spark's INT96 times in a unit that holds the year 9999."""
+    schema = dataset.schema
+    fine = [field.name for field in schema if field.type == pa.timestamp("ns")]
+    if not (fine and isinstance(getattr(dataset, "format", None), ds.ParquetFileFormat)):
+        return schema
+    footers = (_FORMAT.make_fragment(path, dataset.filesystem).metadata for path in dataset.files)
+    old = {c.path for footer in footers for c in footer.schema if c.physical_type == "INT96"}
+    for name in (name for name in fine if name in old):
+        if _parquet_fragments(dataset) is None:
+            raise RulecutError(
+                f"Column {name!r} holds Spark's INT96 times, which this dataset would misread "
+                "after the year 2262. Open it with format=ds.ParquetFileFormat("
+                "coerce_int96_timestamp_unit='us')."
+            )
+        schema = schema.set(schema.get_field_index(name), pa.field(name, pa.timestamp(_INT96)))
+    return schema
 
 
 def _readable(schema: pa.Schema) -> pa.Schema:
@@ -115,7 +116,7 @@ def _common_schema(dataset: ds.FileSystemDataset) -> pa.Schema:
     """Arrow goes by the first file alone, and would drop or blank the columns that others vary."""
     schemas = {}
     for fragment in dataset.get_fragments():
-        with _reading(fragment.path):
+        with reading(fragment.path):
             schemas[fragment.path] = fragment.physical_schema
     first, names = dataset.files[0], set(schemas[dataset.files[0]].names)
     for path, schema in schemas.items():
@@ -143,7 +144,11 @@ def _read_file(
     keys = ds.get_partition_keys(fragment.partition_expression)
     with fragment.open() as stream:
         file = pq.ParquetFile(
-            stream, pre_buffer=False, buffer_size=2**20, page_checksum_verification=True
+            stream,
+            pre_buffer=False,
+            buffer_size=2**20,
+            page_checksum_verification=True,
+            coerce_int96_timestamp_unit=_INT96,
         )
         held = [name for name in schema.names if name in set(file.schema_arrow.names)]
         groups = [group.id for group in fragment.row_groups]
@@ -161,11 +166,3 @@ def _repeated(value: object, kind: pa.DataType, rows: int) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return _repeated(value, kind.value_type, rows).dictionary_encode().cast(kind)
     return pa.repeat(pa.scalar(value).cast(kind), rows)
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError) as error:
-        raise RulecutError(f"{name} cannot be read: {str(error).splitlines()[0]}") from None

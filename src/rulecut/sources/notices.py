@@ -39,3 +39,11 @@ def blank_rows_left_out(table: str, count: int) -> str:
 @notice()
 def damaged_pandas_notes() -> str:
     return "What pandas noted in the files is damaged, so the columns are read without it."
+
+
+@notice()
+def uncommitted_files(table: str, count: int) -> str:
+    return (
+        f"{table}: passed over {counted(count, 'file')} that Databricks has replaced or never "
+        "committed."
+    )

@@ -6,20 +6,24 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow.dataset as ds
+from pyarrow import fs
 
 from rulecut.core.errors import RulecutError
+from rulecut.core.files import StrPath
 from rulecut.core.options import option
 from rulecut.core.phrases import counted
 from rulecut.data.options import FileOptions
-from rulecut.sources import is_dataset, is_parquet, is_spark, url_scheme
+from rulecut.sources import is_dataset, is_spark, url_scheme
+from rulecut.sources.buckets import located, reading, without_secrets
 from rulecut.sources.database import is_database, open_database
 from rulecut.sources.database.address import parse
-from rulecut.sources.datasets import DatasetSource, open_parquet, without_secrets
+from rulecut.sources.datasets import DatasetSource, parquet_source
 from rulecut.sources.sources import Source
-from rulecut.sources.text import TextSource
+from rulecut.sources.text import FetchedText, TextSource
 
 DATABASE_OPTIONS = ("table", "query")
 _ROWS_A_STEP = 10**7
+_WHOLE_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"$FL2", b"$FL3", b"<sta")
 _BUCKETS = ("s3", "file")
 _LAYOUT_OPTIONS = {field.name for field in fields(FileOptions)} - {"decimal", "dayfirst"}
 
@@ -40,9 +44,9 @@ def open_source(
     layout = {name: given[name] for name in given if name in _LAYOUT_OPTIONS}
     if not is_database(X):
         refuse_database_options(given)
-    if is_text(X):
-        return TextSource(Path(X).expanduser(), {**(assumed or {}), **layout})
-    _refuse(layout.keys(), "a text file")
+    if not (is_dataset(X) or is_database(X)):
+        return _open_files(X, layout, assumed or {})
+    _refuse(layout, "a text file")
     if isinstance(X, Source):
         return X
     if isinstance(X, ds.Dataset):
@@ -51,10 +55,26 @@ def open_source(
         from rulecut.sources.spark import SparkSource
 
         return SparkSource(X)
-    if is_database(X):
-        return open_database(X, table=given.get("table"), query=given.get("query"))
-    public(X)  # Its scheme is checked before Arrow goes anywhere.
-    return open_parquet(X)
+    return open_database(X, table=given.get("table"), query=given.get("query"))
+
+
+def _open_files(X: StrPath, layout: Mapping[str, Any], assumed: Mapping[str, Any]) -> Source:
+    name = public(X)  # Its scheme is checked before Arrow goes anywhere.
+    system, place = located(X)
+    if place.is_file:
+        with reading(name), system.open_input_file(place.path) as file:
+            start = file.read(4)
+        if start.startswith(_WHOLE_FORMATS):
+            raise RulecutError(
+                f"{name} is a workbook or a file of SPSS or Stata, which cannot be read in parts "
+                "or from a bucket. Give it as a file on this machine, or save it as CSV or Parquet."
+            )
+        if start != b"PAR1" and isinstance(system, fs.LocalFileSystem):
+            return TextSource(place.path, {**assumed, **layout}, name)
+        if start != b"PAR1":
+            return FetchedText(system, place, {**assumed, **layout}, name)
+    _refuse(layout, "a text file")
+    return parquet_source(system, place, name)
 
 
 def watched(
@@ -80,13 +100,6 @@ def watched(
     return source
 
 
-def is_text(X: Any) -> bool:
-    if is_dataset(X) or url_scheme(X):
-        return False
-    path = Path(X).expanduser()
-    return path.is_file() and not is_parquet(path)
-
-
 def short_name(X: Any, options: Mapping[str, Any]) -> str:
     """What people call it: the database's table, or the file or folder."""
     if is_dataset(X):
@@ -99,10 +112,7 @@ def short_name(X: Any, options: Mapping[str, Any]) -> str:
 def public(place: Any) -> str:
     """A path or URL as it may be saved: without a password. An unknown scheme is refused."""
     if is_database(place):
-        address = parse(place)
-        if address.dialect in ("sqlite", "duckdb"):
-            return f"{url_scheme(place)}:///{Path(address.database).expanduser().absolute()}"
-        return address.shown
+        return parse(place).saved
     if (scheme := url_scheme(place)) and scheme not in _BUCKETS:
         raise RulecutError(
             f"A URL that begins with {scheme}:// cannot be read. It may begin with s3://, "

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from rulecut.core.compute.threads import thread_count
 from rulecut.core.errors import RulecutError
+from rulecut.sources.checksums import MODULUS, Digest, checksum
 
 if TYPE_CHECKING:
     from rulecut.data.read import TextLayout
@@ -50,6 +51,10 @@ class Source(ABC):
         """The number of rows, which is known after the first pass at the latest."""
         self.passes = 0
         self.progress: Progress | None = None
+        self.digest: Digest | None = None
+        """Of the columns given to `watch`, once a pass has ended."""
+        self._watched: list[str] = []
+        self._expected = False
         self._versions: list[Hashable] = []
 
     @abstractmethod
@@ -59,6 +64,18 @@ class Source(ABC):
     def version(self) -> Hashable:
         """Something that changes when the rows do. A snapshot needs none."""
         return None
+
+    def watch(self, columns: Sequence[str]) -> None:
+        """Have each later pass work out the `digest` of these columns."""
+        if list(columns) != self._watched:
+            self._watched, self.digest = list(columns), None
+
+    def expect(self, digest: Digest) -> None:
+        """Have each later pass end in an error unless the rows are those that gave ``digest``."""
+        self._watched, self.digest, self._expected = digest["columns"], digest, True
+        if self.rows not in (None, digest["rows"]) or set(self._watched) - set(self.schema.names):
+            raise self._stale()
+        self.rows = digest["rows"]
 
     def close(self) -> None:  # noqa: B027
         """Let go of a connection or a snapshot."""
@@ -75,15 +92,16 @@ class Source(ABC):
         """One pass, which ends in an error if the rows are not those of the other passes."""
         self._check_version()
         self.passes += 1
-        done = 0
-        for rows in self.read(self.schema.names if columns is None else columns):
+        done, total, wanted = 0, 0, list(self.schema.names if columns is None else columns)
+        for rows in self.read(list(dict.fromkeys([*wanted, *self._watched]))):
             if len(rows):
-                yield Batch(rows, done)
+                total += checksum(rows[name] for name in self._watched)
+                yield Batch(rows.select(wanted), done)
                 done += len(rows)
                 if self.progress:
                     self.progress(purpose, done, self.rows)
         self._check_version()
-        self._check_count(done)
+        self._check_rows(done, total)
 
     def map(
         self,
@@ -134,12 +152,17 @@ class Source(ABC):
         if self._versions[0] != self._versions[-1]:
             raise self.changed()
 
-    def _check_count(self, rows: int) -> None:
-        if self.rows not in (None, rows):
-            raise self.changed()
+    def _stale(self) -> RulecutError:
+        return RulecutError(f"{self.name} has changed since the segments were made.")
+
+    def _check_rows(self, rows: int, total: int) -> None:
+        """At the end of a pass, with the checksum of the columns that are watched."""
+        found = Digest(columns=self._watched, rows=rows, checksum=f"{total % MODULUS:016x}")
+        if self.rows not in (None, rows) or self.digest not in (None, found):
+            raise self._stale() if self._expected else self.changed()
         if not rows:
             raise RulecutError(f"{self.name} has no rows.")
-        self.rows = rows
+        self.rows, self.digest = rows, found if self._watched else None
 
 
 def batch_rows(columns: int) -> int:

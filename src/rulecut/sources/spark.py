@@ -15,6 +15,7 @@ from pyspark.sql import functions as F
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import collect_notices
 from rulecut.core.phrases import listing
+from rulecut.sources.checksums import MODULUS
 from rulecut.sources.sources import Batch, Source, batch_rows, joined
 from rulecut.tree.tree import Tree
 
@@ -51,13 +52,11 @@ class SparkSource(Source):
     ) -> T:
         """Spark keeps one outcome for each partition, however often it has to retry it."""
         schema = pa.schema(map(self.schema.field, columns or self.schema.names))
-        chosen = [F.col("`" + name.replace("`", "``") + "`") for name in schema.names]
-        hashable = [
-            F.to_json(column) if pa.types.is_nested(field.type) else column
-            for column, field in zip(chosen, schema, strict=True)
-        ]
+        hashed = self._watched or schema.names
+        nested = {field.name for field in self.schema if pa.types.is_nested(field.type)}
+        hashable = (F.to_json(_column(n)) if n in nested else _column(n) for n in hashed)
         rows = self.frame.select(
-            *(column.alias(f"c{j}") for j, column in enumerate(chosen)),
+            *(_column(name).alias(f"c{j}") for j, name in enumerate(schema.names)),
             F.xxhash64(*hashable).alias("checksum"),
         )
         self.passes += 1
@@ -68,8 +67,8 @@ class SparkSource(Source):
         done, checksum, result = _merged(merge, _unpacked(pieces.toArrow().to_batches()))
         if isinstance(result, RulecutError):
             raise result
-        self._check_count(done)
-        if self._checksums.setdefault(frozenset(schema.names), checksum) != checksum:
+        self._check_rows(done, checksum)
+        if self._checksums.setdefault(frozenset(hashed), checksum) != checksum:
             raise self.changed()
         if self.progress:
             self.progress(purpose, done, self.rows)
@@ -79,6 +78,10 @@ class SparkSource(Source):
 def label_column(tree: Tree) -> Column:
     """The label of each row, as an expression that Spark works out by itself."""
     return F.expr(tree.to_sql("spark")).alias("cluster")
+
+
+def _column(name: str) -> Column:
+    return F.col("`" + name.replace("`", "``") + "`")
 
 
 def _run(
@@ -116,7 +119,7 @@ def _merged(merge: Callable[[T, T], T], outcomes: Iterable[Outcome]) -> Outcome:
             return total
         if isinstance(more[2], RulecutError) or total[2] is None:
             return more
-        return total[0] + more[0], (total[1] + more[1]) % 2**64, merge(total[2], more[2])
+        return total[0] + more[0], (total[1] + more[1]) % MODULUS, merge(total[2], more[2])
 
     return reduce(add, outcomes, (0, 0, None))
 

@@ -3,11 +3,12 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
+from pyarrow import csv, fs
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
@@ -17,6 +18,7 @@ from rulecut.data.options import WHITESPACE
 from rulecut.data.read import text_layout
 from rulecut.data.read.files import naming
 from rulecut.sources import notices
+from rulecut.sources.buckets import reading
 from rulecut.sources.sources import Source, batch_rows, joined
 
 _BLOCK_BYTES = 2**22
@@ -28,9 +30,9 @@ class TextSource(Source):
 
     ordered = True
 
-    def __init__(self, path: StrPath, file_options: Mapping[str, Any]) -> None:
+    def __init__(self, path: StrPath, file_options: Mapping[str, Any], name: str = "") -> None:
         self.path = Path(path)
-        with naming(path):
+        with naming(name or path):
             self.layout = layout = text_layout(path, **file_options)
             if layout.source["separator"] == WHITESPACE:
                 raise RulecutError(
@@ -41,7 +43,7 @@ class TextSource(Source):
         named = zip(layout.names, self.fields, strict=True)
         self._field = {name: field for name, field in named if name is not None}
         self._source, self._above = layout.source, layout.above
-        super().__init__(str(path), pa.schema((name, pa.string()) for name in self._field))
+        super().__init__(name or str(path), pa.schema((n, pa.string()) for n in self._field))
 
     def version(self) -> Hashable:
         status = self.path.stat() if self.path.exists() else None
@@ -86,3 +88,23 @@ class TextSource(Source):
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(self.fields, pa.string())),
         )
+
+
+class FetchedText(TextSource):
+    """A text file in a bucket, which is fetched once for all passes."""
+
+    def __init__(
+        self, system: fs.FileSystem, file: fs.FileInfo, file_options: Mapping[str, Any], name: str
+    ) -> None:
+        self._folder = TemporaryDirectory(prefix="rulecut-")
+        copy = Path(self._folder.name, "table" + "".join(Path(file.base_name).suffixes[-2:]))
+        try:
+            with reading(name):
+                fs.copy_files(file.path, str(copy), system, fs.LocalFileSystem())
+            super().__init__(copy, file_options, name)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._folder.cleanup()

@@ -1,16 +1,17 @@
 """`predict --into` makes its table whole or not at all, with the labels of `predict`."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
 import pytest
 from tree.sql.cases import CASES, asking, read
-from tree.sql.engines import PLACE
+from tree.sql.engines import PLACE, DuckDB, MySQL, SQLite
 
 from rulecut import DivClus, RulecutError, RulecutNotice
 from rulecut.data.columns import Column
-from rulecut.sources.database import into
+from rulecut.sources.database import into, mysql
 from rulecut.sources.database.connection import Connection
 from rulecut.sources.database.into import predict_into
 from rulecut.tree.questions import Question
@@ -140,6 +141,27 @@ def test_a_connection_that_drops_before_the_end_leaves_the_old_table(server, mon
         predict_into(SMALL, server.url, "labels", table="t", replace=True)
     assert stored(server, "labels") == [(7,)]
     assert tables(server) == ["labels", "t"]
+
+
+@pytest.mark.slow
+def test_a_mysql_that_requires_primary_keys(tmp_path, monkeypatch):
+    opening = mysql.MySQL.opening
+    strict = ["SET sql_require_primary_key = ON"]
+    monkeypatch.setattr(mysql.MySQL, "opening", lambda self: strict + opening(self))
+    with closing(MySQL(tmp_path)) as database:
+        database.load(SHOP)
+        predict_into(SMALL, database.url, "labels", table="t", id=PLACE)
+        assert stored(database, "labels", "*") == [(0, 0), (1, 1), (2, 0)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "option"), [(SQLite, "mode=ro"), (DuckDB, "access_mode=read_only")]
+)
+def test_a_url_that_asks_only_to_read_is_not_written_to(tmp_path, kind, option):
+    with closing(kind(tmp_path)) as database:
+        database.load(SHOP)
+    with pytest.raises(RulecutError, match=r"read-?only"):
+        predict_into(SMALL, f"{database.url}?{option}", "labels", table="t")
 
 
 def test_a_missing_column_is_named(database):

@@ -1,18 +1,24 @@
 """A table or a query in a real database, read in passes."""
 
 import datetime as dt
+import socket
 import sys
+import time
 import traceback
+from contextlib import closing
 from decimal import Decimal
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 import pytest
-from tree.sql.engines import PLACE, DuckDB, SQLite
+from tree.sql.engines import PLACE, DuckDB, MySQL, PostgreSQL, SQLite
 
 from rulecut import RulecutError
 from rulecut.sources.database import is_database, open_database
 from rulecut.sources.database.address import parse
+from rulecut.sources.database.drivers import connect
+from rulecut.sources.opening import public
 from rulecut.sources.sources import batch_rows
 
 
@@ -206,6 +212,100 @@ def test_a_password_is_read_in_each_form_and_never_shown(server):
         with pytest.raises(RulecutError) as caught:
             open_database(url, table="t")
         assert plain[-8:] not in told(caught.value)
+
+
+def test_a_saved_url_keeps_all_but_its_passwords(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = "options=-csearch_path%3Deu%20-cwork_mem%3D9MB&sslmode=verify-ca"
+    typed = (
+        f"postgresql://a:1,[::1]:2/shop?user=me&password=x&sslpassword=y&{options}&sslrootcert=c"
+    )
+    again = parse(saved := public(typed))
+    assert saved.startswith(f"postgresql://me@a:1,[::1]:2/shop?{options}&sslrootcert=")
+    assert again.hosts == (("a", "1"), ("::1", "2")) and public(saved) == saved
+    assert again.options["sslrootcert"] == str(tmp_path / "c")
+
+
+def test_the_first_host_that_answers_is_used(server):
+    server.load(pa.table({"x": [1]}))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = server.url.replace("@", f"@127.0.0.1:{closed.getsockname()[1]},")
+        with open_database(url, table="t") as source:
+            assert len(whole(source)) == 1
+
+
+def test_an_update_that_keeps_the_row_count_is_noticed(database):
+    database.load(pa.table({"x": [1, 2], "plan": ["a", "b"]}))
+    with open_database(database.url, table="t") as source:
+        source.watch(["x", "plan"])
+        whole(source)
+    database.run("UPDATE t SET x = 3 - x")
+    with open_database(database.url, table="t") as later:
+        later.expect(source.digest)
+        with pytest.raises(RulecutError, match="has changed since"):
+            whole(later, ["plan"])
+
+
+@pytest.mark.slow
+def test_postgresql_keeps_its_options_and_its_snapshot_while_idle(tmp_path):
+    with closing(PostgreSQL(tmp_path)) as database:
+        database.load(pa.table({"x": [1]}))
+        database.run("CREATE SCHEMA eu; CREATE TABLE eu.t AS SELECT 2 AS x")
+        database.run(
+            f"ALTER DATABASE {database.database} SET idle_in_transaction_session_timeout = 300"
+        )
+        saved = public(f"{database.url}?options=-csearch_path%3Deu")
+        with open_database(f"{saved}&password={urlsplit(database.url).password}", table="t") as t:
+            time.sleep(0.5)
+            assert whole(t).to_pydict() == {"x": [2]}
+
+
+@pytest.mark.slow
+def test_mysql_gives_the_protection_that_is_asked_for(tmp_path):
+    def cipher(options):
+        with connect(f"{database.url}?{options}") as connection:
+            return connection.run("SHOW SESSION STATUS LIKE 'Ssl_cipher'")[0][1]
+
+    with closing(MySQL(tmp_path)) as database:
+        own = Path(database.run("SELECT @@datadir")[0][0], "ca.pem")
+        if not own.exists():
+            pytest.skip("The server's own authority is on another machine.")
+        other = own.with_name("client-cert.pem")
+        for options in ("ssl-mode=REQUIRED", f"ssl_ca={own}", f"ssl-mode=verify_ca&ssl-ca={own}"):
+            assert cipher(options)
+        assert not cipher("ssl-mode=DISABLED") and not cipher("ssl_disabled=on")
+        for options in (
+            f"ssl_ca={other}",
+            f"ssl_ca={own}&ssl_verify_identity=true",
+            "ssl_verify_cert=on",
+            "ssl_verify_cert=required",
+        ):
+            with pytest.raises(RulecutError, match="certificate verify failed"):
+                cipher(options)
+        for options, message in [
+            ("ssl_verify_cert=ture", "takes 'TRUE'"),
+            ("sslmode=require", "Did you mean 'ssl_mode'"),
+            (f"ssl_disabled=1&ssl_ca={own}", "Keep one"),
+        ]:
+            with pytest.raises(RulecutError, match=message):
+                cipher(options)
+
+
+def test_duckdb_limits_its_memory_only_for_a_plain_table(tmp_path):
+    database = DuckDB(tmp_path)
+    database.load(pa.table({"x": [1]}))
+    database.run("CREATE VIEW v AS SELECT * FROM t")
+    setting = "SELECT current_setting('memory_limit')"
+    usual = database.run(setting)
+    database.close()
+
+    def limit(options="", **rows):
+        with open_database(database.url + options, **rows) as source:
+            return source.connection.run(setting)
+
+    assert limit(query="SELECT * FROM t") == limit(table="v") == usual != limit(table="t")
+    assert limit("?memory_limit=1GiB", table="v") == [("1.0 GiB",)]
 
 
 @pytest.mark.parametrize(

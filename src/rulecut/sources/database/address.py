@@ -2,17 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import quote, unquote
+from pathlib import Path
+from urllib.parse import quote, unquote, urlencode
 
 from rulecut.core.errors import RulecutError
+from rulecut.core.passwords import is_secret
 from rulecut.sources.database import dialect_of
 
+_HOST = r"(\[[^\]]*\]|[^:/?@,]*)(?::(\d{1,5}))?"
 _SERVER = re.compile(
     # Options may hold an @ only after a database. Anywhere else, it ends a password.
-    r"(?P<host>\[[^\]]*\]|[^:/?@]*)(?::(?P<port>\d{1,5}))?(?:/(?P<database>[^?@]*)|(?!.*@))"
-    r"(?:\?(?P<options>\w+=[^&]*(?:&\w+=[^&]*)*))?",
+    rf"(?P<hosts>{_HOST}(?:,{_HOST})*)(?:/(?P<database>[^?@]*)|(?!.*@))"
+    r"(?:\?(?P<options>[\w-]+=[^&]*(?:&[\w-]+=[^&]*)*))?",
     re.DOTALL,
 )
+_FILE_OPTION = re.compile(r"ssl[_-]?(ca|capath|cert|key|rootcert|crl|crldir)|passfile")
 
 
 @dataclass(frozen=True)
@@ -22,15 +26,26 @@ class Address:
     """The URL without its password and options."""
     database: str
     """Its name on the server, or the path of its file."""
-    host: str = ""
-    port: int | None = None
+    hosts: tuple[tuple[str, str], ...] = ()
+    """Each server's name and port, in the order in which they are tried. Either may be empty."""
     user: str = ""
     password: str = field(default="", repr=False)
     options: dict[str, str] = field(default_factory=dict, repr=False)
 
+    @property
+    def saved(self) -> str:
+        """The URL without passwords. From any folder, it opens the same rows as safely."""
+        place, kept = self.shown, {k: v for k, v in self.options.items() if not is_secret(k)}
+        if not self.hosts:
+            place = f"{place.partition(':')[0]}:///{_absolute(self.database)}"
+        for key, value in kept.items():
+            if _FILE_OPTION.fullmatch(key) and value not in ("", "system"):
+                kept[key] = _absolute(value)
+        return f"{place}?{urlencode(kept, safe='/', quote_via=quote)}" if kept else place
+
     def hidden(self, text: str) -> str:
         """A driver's message without the password, should it quote it."""
-        secrets = [self.password, *(v for k, v in self.options.items() if "pass" in k.lower())]
+        secrets = [self.password, *(v for k, v in self.options.items() if is_secret(k))]
         for secret in filter(None, secrets):
             text = text.replace(secret, "***").replace(quote(secret, safe=""), "***")
         return text
@@ -47,8 +62,9 @@ def parse(url: str) -> Address:
     if dialect in ("sqlite", "duckdb"):
         if re.match(r"[^/]*:.*@", rest):
             raise RulecutError(f"A file has no user or password: write {scheme}:///PATH.")
-        path = rest.partition("?")[0]
-        return Address(dialect, f"{scheme}://{path}", path.removeprefix("/"))
+        path, _, options = rest.partition("?")
+        file = path.removeprefix("/")
+        return Address(dialect, f"{scheme}://{path}", file, options=_options(options))
     account, server = "", _SERVER.fullmatch(rest)
     for at in [] if server else re.finditer("@", rest):
         if server := _SERVER.fullmatch(rest, at.end()):
@@ -59,17 +75,25 @@ def parse(url: str) -> Address:
             f"The URL must have the form {scheme}://USER:PASSWORD@HOST:PORT/DATABASE, in which "
             "only the database is required."
         )
-    pairs = (pair.split("=", 1) for pair in (server["options"] or "").split("&") if pair)
-    options = {key: unquote(value) for key, value in pairs}
+    options = _options(server["options"] or "")
     user, _, password = account.partition(":")
-    place = server[0].partition("?")[0]
+    user = quote(options.pop("user"), safe="") if "user" in options else user
+    hosts = re.findall(f"{_HOST},", server["hosts"] + ",")
     return Address(
         dialect,
-        f"{scheme}://{user}{'@' if user else ''}{place}",
+        f"{scheme}://{user}{'@' if user else ''}{server[0].partition('?')[0]}",
         unquote(server["database"] or ""),
-        unquote(server["host"].strip("[]")),
-        int(server["port"]) if server["port"] else None,
-        options.pop("user", unquote(user)),
+        tuple((unquote(host.strip("[]")), port) for host, port in hosts),
+        unquote(user),
         options.pop("password", unquote(password)),
         options,
     )
+
+
+def _options(text: str) -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in text.split("&") if pair)
+    return {key: unquote(value) for key, _, value in pairs}
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())

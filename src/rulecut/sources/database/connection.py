@@ -17,6 +17,13 @@ from rulecut.tree.sql import DIALECT_TITLES
 
 T = TypeVar("T")
 
+CONNECT_SECONDS = 15
+NAIVE, ZONED = pa.timestamp("us"), pa.timestamp("us", "UTC")
+FINITE = (
+    "CASE WHEN {} = 'infinity' THEN '9999-12-31' WHEN {} = '-infinity' THEN '0001-01-02' "
+    "ELSE {} END"
+)
+MICROS = "CAST(DATE_PART('epoch', {}) * 1000000 AS BIGINT)"
 _FETCHED_CELLS = 2**17
 """Python's objects take many times the room of Arrow's, so few are held at once."""
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rulecut.core.errors import RulecutError
+from rulecut.sources.checksums import MODULUS, checksum
 from rulecut.sources.database.connection import Connection, Field
 from rulecut.sources.database.drivers import connect
 from rulecut.sources.sources import Source, batch_rows
@@ -38,7 +36,7 @@ class DatabaseSource(Source):
         sums = dict.fromkeys((field.name for field in fields), 0)
         for batch in fetch(self.connection, fields, self._relation):
             for name in sums:
-                sums[name] = (sums[name] + _checksum(batch[name])) % 2**64
+                sums[name] = (sums[name] + checksum([batch[name]])) % MODULUS
             yield batch.select(list(columns))
         if any(self._checksums.setdefault(name, total) != total for name, total in sums.items()):
             raise self.changed()
@@ -74,18 +72,3 @@ def fetch(connection: Connection, fields: Sequence[Field], rows: str) -> Iterato
 def _widened(values: pa.Array) -> pa.Array:
     """A REAL that was given 0.8 counts as 0.8, as it does in a tree's SQL."""
     return values.cast(pa.string()).cast(pa.float64()) if values.type == pa.float32() else values
-
-
-def _checksum(values: pa.Array) -> int:
-    """The same in any order of rows. A query's sums may differ in their last digits."""
-    values = values.drop_null()
-    if pa.types.is_floating(values.type):
-        values = values.cast(pa.float32(), safe=False)
-    if pa.types.is_boolean(values.type):
-        values = values.cast(pa.int32())
-    if pa.types.is_primitive(values.type):
-        bits = values.view(pa.uint32() if values.type.bit_width == 32 else pa.uint64())
-        return int(pd.util.hash_array(bits.to_numpy()).sum()) + len(values)
-    counted = pc.value_counts(values.cast(pa.string()))
-    hashes = pd.util.hash_array(counted.field(0).to_numpy(zero_copy_only=False), categorize=False)
-    return int((hashes * counted.field(1).to_numpy().astype(np.uint64)).sum())
