@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rulecut.assess.frames import CLUSTER, typed_frame
-from rulecut.assess.traits import Baseline, ClusterSums, Sums, Traits, share_text
-from rulecut.assess.words import DESCRIBING
+from rulecut.assess.traits import Baseline, ClusterSums, Sums, Traits
+from rulecut.assess.words import DESCRIBING, FEWEST_QUOTED
 from rulecut.data.columns import Column, level_key, number_text
 from rulecut.tree.questions import Condition
-from rulecut.tree.text import condition_text
 from rulecut.tree.tree import Tree
 
 Trees: TypeAlias = Mapping[str, Mapping[int, Tree]]
@@ -21,7 +20,8 @@ Trees: TypeAlias = Mapping[str, Mapping[int, Tree]]
 
 MAX_LINES = 24
 MAX_HIGHLIGHTS = 5
-_DESCRIBING_LEVELS = 5
+_MOST_LEVELS = 5
+_PARTS = 0.5  # The difference in a share from which it parts two clusters.
 _REPEATS = 0.9  # The correlation from which two traits say the same.
 _LEAST_DIFFERENCE = 0.3
 _LEAST_TEST = 2.0
@@ -31,10 +31,8 @@ _NO = ("no", "false", "n")
 _CELLS = {
     **CLUSTER,
     "order": "int64",
-    **dict.fromkeys(["column", "role", "label", "level", "kind"], "str"),
-    **dict.fromkeys(["value", "overall"], "float64"),
-    **dict.fromkeys(["value_text", "overall_text"], "str"),
-    "difference": "float64",
+    **dict.fromkeys(["column", "role", "kind", "sign", "level"], "str"),
+    **dict.fromkeys(["value", "overall", "deviation", "difference", "known", "gaps"], "float64"),
 }
 _MISSING = {"column": "str", "role": "str", "rows": "int64", "share": "float64"}
 
@@ -42,7 +40,9 @@ _MISSING = {"column": "str", "role": "str", "rows": "int64", "share": "float64"}
 class Overview(NamedTuple):
     cells: pd.DataFrame
     """Every cluster on every line of the picture. A line is a mean or a share, and its ``order``
-    puts the describing columns first. ``difference`` is in the table's standard deviations."""
+    puts the describing columns first. ``difference`` is in the table's standard deviations.
+    ``known`` is the effective number of rows behind the value, and ``gaps`` is the share of the
+    cluster that lacks the column."""
     highlights: pd.DataFrame
     """Each cluster's strongest traits, less those that its rule implies or another repeats."""
     missing: pd.DataFrame
@@ -53,9 +53,9 @@ class _Line(NamedTuple):
     """A trait, or the sum of the shares of an ordinal column's higher levels."""
 
     column: Column
-    label: str
     traits: range
     level: str | None = None
+    sign: str = "="
     is_missing: bool = False
     among: bool = False
     """Whether it is one level among several, so that its lack says little."""
@@ -75,14 +75,17 @@ def overview(traits: Traits, sums: Sums, trees: Trees | None = None) -> Overview
     highlights: list[dict[str, Any]] = []
     for (method, k), of_clusters in sums.clusters.items():
         values, differences, tests, between = lines.contrast(of_clusters)
-        shown, tree = lines.picture(between), (trees or {}).get(method, {}).get(k)
+        tree = (trees or {}).get(method, {}).get(k)
+        asked = {column.name for column in tree.columns} if tree else set()
+        shown = lines.picture(between, values[of_clusters.weight > 0], asked)
         for cluster in np.flatnonzero(of_clusters.weight).tolist():
             strengths = np.abs(differences[cluster]) * (np.abs(tests[cluster]) >= _LEAST_TEST)
             said = lines.highlights(strengths, differences[cluster], _conditions(tree, cluster))
             for records, chosen in ((cells, shown), (highlights, said)):
                 records += [
                     {"method": method, "k": k, "cluster": cluster, "order": order}
-                    | lines.record(i, float(values[cluster, i]), differences[cluster, i])
+                    | lines.record(i, of_clusters, cluster)
+                    | {"value": values[cluster, i], "difference": differences[cluster, i]}
                     for order, i in enumerate(chosen)
                 ]
     columns = traits.sample.numeric + traits.sample.categorical
@@ -109,6 +112,8 @@ class _Lines:
 
     def __init__(self, traits: Traits, sums: Sums) -> None:
         self.traits, self.baseline = traits, Baseline(traits, sums)
+        self.gaps = {trait.column.name: i for i, trait in enumerate(traits.all) if trait.is_missing}
+        self.rare = self.baseline.means * sums.whole.rows[0] < FEWEST_QUOTED - 1e-6
         self.all = list(self._candidates(sums))
         self.starts, self.stops = (
             np.array([getattr(line.traits, end) for line in self.all], int)
@@ -117,6 +122,7 @@ class _Lines:
         self.overall = self._summed(self.baseline.values[None])[0]
         self.describes = np.array([line.column.role in DESCRIBING for line in self.all], bool)
         self.is_missing = np.array([line.is_missing for line in self.all], bool)
+        self.is_rare = self.rare[self.starts] & (self.starts >= traits.p)
         self.among = np.array([line.among for line in self.all], bool)
         items = {item.name for column in traits.sample.columns for item in _items(column)}
         self.is_item = np.array([line.column.name in items for line in self.all], bool)
@@ -137,18 +143,56 @@ class _Lines:
         tests[:, wide] = summed * np.sqrt(sums.rows / np.maximum(1 - weights, 1e-12))[:, None]
         return values, differences, tests, between
 
-    def picture(self, between: np.ndarray) -> list[int]:
-        """The describing lines, then each other column on the line that differs most.
+    def picture(self, between: np.ndarray, values: np.ndarray, asked: set[str]) -> list[int]:
+        """The describing lines, the columns that the rules ask about, and then the others.
 
-        A column that repeats another is shown on a level that does not, or else comes last.
+        A column is shown on the line that differs most, and on any other that it takes to tell two
+        clusters apart. One that repeats another is shown on a level that does not, or comes last.
         """
-        order = np.lexsort((-between.round(9), self.is_missing, self.is_item))
+        unasked = np.array([line.column.name not in asked for line in self.all], bool)
+        keys = -between.round(9), unasked, self.is_missing, self.is_rare, self.is_item & unasked
+        order = np.lexsort(keys)
         order = order[~self.describes[order]].tolist()
-        chosen = islice(self._distinct(i for i in order if not self.is_item[i]), MAX_LINES)
-        by_column = {self.all[i].column.name: i for i in chosen}
+        ruled = [i for i in order if not unasked[i] and self.all[i].among][:MAX_LINES]
+        fresh = (
+            i for i in order if not (self.is_item[i] or (unasked[i] and self._repeats(i, ruled)))
+        )
+        chosen = islice(self._distinct(fresh), MAX_LINES)
+        first = {self.all[i].column.name: i for i in chosen}
+        levels: dict[str, list[int]] = {}
         for i in order:
-            by_column.setdefault(self.all[i].column.name, i)
-        return self.leading + list(by_column.values())[:MAX_LINES]
+            first.setdefault(name := self.all[i].column.name, i)
+            if self.all[i].level is not None and not self.is_rare[i]:
+                levels.setdefault(name, []).append(i)
+        firsts = sorted(first.values(), key=unasked.__getitem__)[: max(MAX_LINES, len(asked))]
+        shown: list[int] = []
+        for i in firsts:
+            if len(shown) < MAX_LINES or not unasked[i]:
+                others = levels.get(self.all[i].column.name, [])
+                shown += self._parting(i, others, values, firsts + ruled if unasked[i] else [])
+        return self.leading + shown
+
+    def _parting(self, i: int, others: list[int], values: np.ndarray, said: list[int]) -> list[int]:
+        """A line, and others of its column that part two clusters.
+
+        Beside lines that are ``said`` already, they must repeat none, and part a further pair.
+        """
+
+        def parts(j: int) -> np.ndarray:
+            return np.abs(values[:, j, None] - values[:, j]) >= _PARTS
+
+        kept, parted = [i], parts(i)
+        for j in others:
+            if j == i or len(kept) == _MOST_LEVELS:
+                continue
+            new = parts(j) & ~parted if said else parts(j)
+            if new.any() and not self._repeats(j, said):
+                kept.append(j)
+                parted |= parts(j)
+        return sorted(kept)
+
+    def _repeats(self, i: int, others: Iterable[int]) -> bool:
+        return any(abs(self.direction(i) @ self.direction(j)) >= _REPEATS for j in others)
 
     def highlights(
         self, strengths: np.ndarray, differences: np.ndarray, rule: list[Condition]
@@ -156,23 +200,25 @@ class _Lines:
         strengths = strengths * ~((self.among | self.is_missing) & (differences < 0))
         order = np.argsort(-strengths.round(9), kind="stable")
         order = order[
-            (strengths[order] >= _LEAST_DIFFERENCE) & ~(self.describes | self.is_item)[order]
+            (strengths[order] >= _LEAST_DIFFERENCE)
+            & ~(self.describes | self.is_item | self.is_rare)[order]
         ]
         free = (i for i in order.tolist() if not any(self._implied(i, each) for each in rule))
         return list(islice(self._distinct(free), MAX_HIGHLIGHTS))
 
-    def record(self, i: int, value: float, difference: float) -> dict[str, Any]:
-        line, overall = self.all[i], float(self.overall[i])
-        texts = [
-            share_text(x)
-            if line.kind == "share"
-            else self.baseline.text(line.traits.start, x, padded=True)
-            for x in (value, overall)
-        ]
-        about = line.column.name, line.column.role, line.label, line.level, line.kind
-        return dict(
-            zip(list(_CELLS)[4:], (*about, value, overall, *texts, difference), strict=True)
-        )
+    def record(self, i: int, sums: ClusterSums, cluster: int) -> dict[str, Any]:
+        line, at = self.all[i], (cluster, self.starts[i])
+        return {
+            "column": line.column.name,
+            "role": line.column.role,
+            "kind": line.kind,
+            "sign": line.sign,
+            "level": line.level,
+            "overall": self.overall[i],
+            "deviation": self.baseline.deviations[self.starts[i]],
+            "known": round(sums.known[at] ** 2 / (sums.known_squares[at] or 1), 6),
+            "gaps": sums.totals[cluster, self.gaps[line.column.name]] / sums.weight[cluster],
+        }
 
     def _candidates(self, sums: Sums) -> Iterator[_Line]:
         varies, means = self.baseline.variances > 0, self.baseline.means
@@ -180,37 +226,32 @@ class _Lines:
         for i, trait in enumerate(self.traits.all):
             places.setdefault(trait.column.name, []).append(i)
         for column in self.traits.sample.columns:
-            name, (*own, gaps) = column.name, places[column.name]
+            *own, gaps = places[column.name]
             first, describes = own[0] if own else gaps, column.role in DESCRIBING
             used = [i for i in own if means[i] > 0]
             if not column.is_categorical:
                 values = self.traits.sample.numbers[:, first]
                 ends = sums.low[first], sums.high[first]
                 flag = ends == (0, 1) and not np.any((values > 0) & (values < 1))
-                label, level = (f"{name} = 1", "1") if flag else (name, None)
                 if varies[first] or describes:
-                    yield _Line(column, label, range(first, first + 1), level)
+                    yield _Line(column, range(first, first + 1), "1" if flag else None)
             elif column.kind == "ordinal" and len(used) > 2 and not describes:
                 for i in used[1:]:
-                    sign, level = _at_least(column, i - first)
-                    yield _Line(
-                        column,
-                        f"{name} {sign} {level}",
-                        range(i, gaps),
-                        f"{sign} {level}".removeprefix("= "),
-                    )
+                    yield _Line(column, range(i, gaps), *_at_least(column, i - first))
             else:
                 yes = [i for i in used if level_key(column.levels[i - first]) in _YES]
                 if len(used) == 2:  # One level says it all: the one that means yes, or the rarer.
+                    used = [i for i in used if not self.rare[i]] or used
+                    yes = [i for i in yes if i in used]
                     used = yes = yes[:1] or [min(reversed(used), key=means.__getitem__)]
                 elif yes and not describes:  # Beside "No service", few saying "No" would mislead.
                     used = [i for i in used if level_key(column.levels[i - first]) not in _NO]
                 for i in used:
                     if varies[i] or describes:
-                        label, level = _equals(column, i - first), str(column.levels[i - first])
-                        yield _Line(column, label, range(i, i + 1), level, among=i not in yes)
+                        level = str(column.levels[i - first])
+                        yield _Line(column, range(i, i + 1), level, among=i not in yes)
             if varies[gaps]:
-                yield _Line(column, f"{name} is missing", range(gaps, gaps + 1), is_missing=True)
+                yield _Line(column, range(gaps, gaps + 1), is_missing=True)
 
     def _leading(self) -> list[int]:
         """The lines of the describing columns, which are the same for every method and K."""
@@ -218,7 +259,7 @@ class _Lines:
         for i in np.flatnonzero(self.describes & ~self.is_missing).tolist():
             by_column.setdefault(self.all[i].column.name, []).append(i)
         commonest = (sorted(lines, key=lambda i: -self.overall[i]) for lines in by_column.values())
-        return [i for lines in commonest for i in sorted(lines[:_DESCRIBING_LEVELS])]
+        return [i for lines in commonest for i in sorted(lines[:_MOST_LEVELS])]
 
     def _summed(self, by_trait: np.ndarray) -> np.ndarray:
         found = by_trait[:, self.starts]
@@ -228,13 +269,12 @@ class _Lines:
 
     def _distinct(self, lines: Iterable[int]) -> Iterator[int]:
         """Those that neither share a column with an earlier one nor repeat it."""
-        kept: dict[str, np.ndarray] = {}
+        kept: dict[str, int] = {}
         for i in lines:
-            if (name := self.all[i].column.name) not in kept:
-                direction = self.direction(i)
-                if all(abs(direction @ other) < _REPEATS for other in kept.values()):
-                    kept[name] = direction
-                    yield i
+            name = self.all[i].column.name
+            if name not in kept and not self._repeats(i, kept.values()):
+                kept[name] = i
+                yield i
 
     def _sampled(self, i: int) -> np.ndarray:
         """The line's value in each row of the sample."""
@@ -277,16 +317,11 @@ def _items(column: Column) -> tuple[Column, ...]:
     return column.derived.sources if column.derived and column.derived.how == "mean" else ()
 
 
-def _equals(column: Column, code: int) -> str:
-    if column.derived:  # A choice of a multi-select reads as it does in rules.
-        return condition_text(Condition(column, codes=frozenset({code})))
-    return f"{column.name} = {column.levels[code]}"
-
-
 def _at_least(column: Column, code: int) -> tuple[str, str]:
+    """A line's level and sign."""
     if column.edges:
-        return ">", number_text(column.edges[code - 1])
-    return "=" if code == len(column.levels) - 1 else "≥", str(column.levels[code])
+        return number_text(column.edges[code - 1]), ">"
+    return str(column.levels[code]), "=" if code == len(column.levels) - 1 else "≥"
 
 
 def _direction(values: np.ndarray) -> np.ndarray:

@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 from rulecut.assess.frames import CLUSTER, PARTITION, partitions_by_method, stacked_frame
 from rulecut.assess.overview import Overview, Trees, overview
 from rulecut.assess.traits import ROLES, Baseline, Partition, Sums, Traits
+from rulecut.assess.words import average_text
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import Space, as_space
 from rulecut.core.compute.threads import spread
 from rulecut.core.errors import RulecutError
+from rulecut.core.phrases import percent
 from rulecut.data.table import TableLike, as_table
 
 MAX_TRAITS = 30
@@ -193,14 +195,20 @@ def _typical(points: Points, labels: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _spelt_out(found: pd.DataFrame, about: pd.DataFrame, baseline: Baseline) -> pd.DataFrame:
+    def text(place: int, value: float) -> str:
+        trait = baseline.traits.all[place]
+        if trait.kind == "share":
+            return percent(value)
+        return average_text(trait.column, value, baseline.deviations[place], padded=False)
+
     which, overall = found["trait"].tolist(), baseline.values
-    texts = {trait: baseline.text(trait, float(overall[trait])) for trait in set(which)}
+    texts = {trait: text(trait, float(overall[trait])) for trait in set(which)}
     return pd.concat(
         [found[list(CLUSTER)], about.iloc[which].reset_index(drop=True)], axis=1
     ).assign(
         value=found["value"],
         overall=overall[which],
-        value_text=pd.array(list(map(baseline.text, which, found["value"].tolist())), "str"),
+        value_text=pd.array(list(map(text, which, found["value"].tolist())), "str"),
         overall_text=pd.array([texts[trait] for trait in which], "str"),
         test_value=found["test_value"],
     )

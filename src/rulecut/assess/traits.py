@@ -1,6 +1,5 @@
 """The means and shares that describe clusters, from sums that add up over batches of rows."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -15,15 +14,12 @@ from rulecut.cluster.space.space import LARGEST
 from rulecut.core.compute.seeds import stream
 from rulecut.core.compute.threads import spread
 from rulecut.core.errors import RulecutError
-from rulecut.data.columns import Column, number_text
+from rulecut.data.columns import Column
 from rulecut.data.table import FORMING, Table
-from rulecut.tree.questions import moment_text
 
 ROLES = (*FORMING, *DESCRIBING, "aside")
 _SAMPLE_ROWS = 4_000
 _CHUNK_CELLS = 2**19
-_MAX_DECIMALS = 9
-_MICROS = (86_400_000_000, 60_000_000, 1_000_000, 1_000, 1)
 
 Partition = tuple[str, int]
 """A method and a K."""
@@ -216,30 +212,6 @@ class Baseline:
             _ratio(differences, np.sqrt(errors)),
             _ratio(between, total[0]),
         )
-
-    def text(self, trait: int, value: float, *, padded: bool = False) -> str:
-        """A value in the user's units, as precise as the spread of its column calls for.
-
-        If ``padded``, it keeps its trailing zeros, and does without the last of many decimals.
-        """
-        if trait >= self.traits.p or math.isnan(value):
-            return share_text(value)
-        deviation = self.deviations[trait]
-        if self.traits.all[trait].column.kind == "date":
-            step = next((step for step in _MICROS if 2 * step < deviation), 1)
-            return moment_text(round(value / step) * step)
-        digits = 2 - math.floor(math.log10(deviation or abs(value) or 1))
-        digits -= padded and digits > 2
-        value = round(value, digits + 6)  # So that the order of summing decides no half.
-        if padded and digits <= _MAX_DECIMALS and abs(value) < 1e15:
-            return f"{round(value, digits) + 0.0:.{max(digits, 0)}f}"
-        return number_text(round(value, digits))
-
-
-def share_text(share: float) -> str:
-    if 1e-12 < share < 0.005 or 0.995 <= share < 1 - 1e-12:
-        return "<1%" if share < 0.5 else ">99%"
-    return "" if math.isnan(share) else f"{abs(round(share, 9)):.0%}"
 
 
 def _ratio(above: np.ndarray | float, below: np.ndarray) -> np.ndarray:

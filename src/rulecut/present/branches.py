@@ -91,7 +91,6 @@ def places(root: Node, max_depth: int | None = None) -> dict[Node, tuple[float, 
     return placed
 
 
-def nest_hierarchy(hierarchy: Sequence[Mapping[str, Any]], k: int, rows: int) -> Node:
-    """The top of Ward's hierarchy, down to K clusters."""
-    top = hierarchy[: k - 1]
+def nest_hierarchy(top: Sequence[Mapping[str, Any]], rows: int) -> Node:
+    """The top of Ward's hierarchy."""
     return nest([(s["cluster"], s["gain"], s["yes_rows"], s["no_rows"], "", "") for s in top], rows)

@@ -2,24 +2,22 @@
 
 from pathlib import Path
 
-from rulecut.cluster.methods import METHODS
 from rulecut.core import store
-from rulecut.core.phrases import counted
+from rulecut.core.files import write_text
 from rulecut.pipeline.layout import Layout
 from rulecut.pipeline.result import Result
-from rulecut.present.axes import axis_titles
-from rulecut.present.panels import dendrogram_panels
+from rulecut.present.pictures.dendrogram import dendrograms
 from rulecut.present.pictures.files import write_pictures
+from rulecut.present.pictures.map import Map
 from rulecut.present.plots import curves, studies
 from rulecut.present.plots.canvas import save
-from rulecut.present.plots.dendrogram import dendrograms
-from rulecut.present.plots.scatter import cluster_map
 from rulecut.present.segmentation import Segmentations
 
 
 def dataset_figures(results: Path, dataset: str, methods: list[str], out: Path) -> None:
     folder = Result(results, dataset, methods)
-    write_pictures(Segmentations(folder).first, out)
+    found = Segmentations(folder)
+    write_pictures(found.first, out)
     save(out / "explained-inertia.svg", curves.explained_inertia, folder.scores)
     if len(folder.methods) > 1:
         save(out / "gaps.svg", curves.gaps, folder.scores)
@@ -30,15 +28,10 @@ def dataset_figures(results: Path, dataset: str, methods: list[str], out: Path) 
         save(out / "held-out.svg", curves.held_out, evidence)
         save(out / "gap-statistic.svg", curves.gap_statistic, evidence, suggested)
 
-    if panels := dendrogram_panels(folder):
-        save(out / "dendrogram.svg", dendrograms, panels)
-
-    points = folder.read("axes")
-    labels = folder.labels(folder.lead, [folder.k])[0].to_numpy()[points["position"]]
-    sample = f"{len(points):,} of " if len(points) < folder.table["rows"] else ""
-    rows = counted(folder.table["rows"], "row")
-    title = f"{METHODS[folder.lead]}, K = {folder.k}: {sample}{rows}"
-    save(out / "map.svg", cluster_map, title, points, labels, axis_titles(folder.details("axes")))
+    method = folder.methods[0]
+    if drawing := dendrograms(found, method, folder.ks_of(method)[-1]):
+        write_text(out / "dendrogram.svg", drawing.svg())
+    write_text(out / "map.svg", Map(found).svg(found.first))
 
 
 def partition_figures(results: Path, out: Path) -> None:

@@ -7,19 +7,19 @@ levels that all its rows have, and then of what most of them share.
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from rulecut.data.columns import Column, quantity_text
 from rulecut.data.table import FORMING
-from rulecut.tree.questions import Condition
+from rulecut.present.discretion import Discretion
+from rulecut.tree.questions import Condition, moment_text
 
 Cell = Mapping[str, Any]
 
 _MOST_PHRASES, _LONGEST_WORDS = 3, 32
 _APART, _WELL_APART, _FAR_APART = 0.25, 0.5, 1.0
 """From the whole table, in its standard deviations."""
-_RARE, _MOST_ROWS = 0.02, 2 / 3
+_RARE, _MANY_ROWS, _MOST_ROWS, _ALL_ROWS = 0.02, 0.2, 2 / 3, 1 - 1e-9
 _HOW_MUCH, _WHEN = ("low", "lower", "higher", "high"), ("early", "earlier", "later", "recent")
 _YES, _NO = {"yes", "true"}, {"no", "false", "none"}
 # Levels that say nothing without their column's name.
@@ -39,17 +39,22 @@ class Evidence(NamedTuple):
     traits: Sequence[Cell]
 
 
-def telling_names(segments: Sequence[Evidence], columns: Mapping[str, Column]) -> list[str]:
+def telling_names(
+    segments: Sequence[Evidence], columns: Mapping[str, Column], discretion: Discretion
+) -> list[str]:
     """A name for each segment, or '' where nothing sets it apart."""
-    phrases = [_phrases(segment, columns) for segment in segments]
+    phrases = [_phrases(segment, columns, discretion) for segment in segments]
     counts = [1 if _one_says_all(each, segments) else 2 for each in segments]
     for _ in range(_MOST_PHRASES - 1):
-        said = [set(own[:count]) for own, count in zip(phrases, counts, strict=True)]
+        said = [set(list(own)[:count]) for own, count in zip(phrases, counts, strict=True)]
         counts = [
             min(count + (sum(own <= other for other in said) > 1), _MOST_PHRASES)
             for own, count in zip(said, counts, strict=True)
         ]
-    names = [", ".join(own[:count]) for own, count in zip(phrases, counts, strict=True)]
+    names = [
+        ", ".join(sorted(list(own)[:count], key=own.__getitem__))
+        for own, count in zip(phrases, counts, strict=True)
+    ]
     return [name[:1].upper() + name[1:] if name[1:2].islower() else name for name in names]
 
 
@@ -63,25 +68,40 @@ def _one_says_all(segment: Evidence, segments: Sequence[Evidence]) -> bool:
 
 
 def _all_have(cell: Cell) -> bool:
-    return cell["kind"] == "share" and cell["value"] > 1 - 1e-9 and cell["difference"] >= _FAR_APART
+    return (
+        cell["kind"] == "share" and cell["value"] > _ALL_ROWS and cell["difference"] >= _FAR_APART
+    )
 
 
-def _phrases(segment: Evidence, columns: Mapping[str, Column]) -> list[str]:
-    """One for each column. Those that hold for every row come first, the strongest in front."""
-    cells = {cell["column"]: cell for cell in segment.cells}
+def _phrases(
+    segment: Evidence, columns: Mapping[str, Column], discretion: Discretion
+) -> dict[str, int]:
+    """One for each column, with its place in a name, which follows the order of the rule.
+
+    Those that hold for every row come first, the strongest in front.
+    """
+
+    def quotable(cell: Cell) -> bool:
+        return discretion.enough(cell["known"]) and discretion.allows(cell["column"], cell["level"])
+
+    by_strength = sorted(segment.cells, key=lambda cell: abs(cell["difference"]))
+    cells = {cell["column"]: cell for cell in by_strength}
     sure = {}
     for condition in segment.rule:
         cell = cells.get(condition.column.name)
         strength = abs(cell["difference"]) if cell else 0
         if len(condition.codes) == 1 and len(condition.other_codes) > 1:
             strength = max(strength, _FAR_APART)  # Its cell may be about another level.
-        sure[condition.column.name] = _of_condition(condition, cell), strength
-    for name, found in _of_traits(list(filter(_all_have, segment.cells)), columns):
+        sure[condition.column.name] = _of_condition(condition, cell, discretion), strength
+    common = [cell for cell in segment.cells if _all_have(cell) and quotable(cell)]
+    for name, found in _of_traits(common, columns):
         sure.setdefault(name, found)
     ranked = dict(sorted(sure.items(), key=lambda item: -item[1][1]))
-    for name, found in _of_traits(segment.traits, columns):
+    for name, found in _of_traits(list(filter(quotable, segment.traits)), columns):
         ranked.setdefault(name, found)
-    return list({phrase.casefold(): phrase for phrase, _ in ranked.values()}.values())
+    places = {name: place for place, name in enumerate(sure | ranked)}
+    once = {phrase.casefold(): (phrase, places[name]) for name, (phrase, _) in ranked.items()}
+    return dict(once.values())
 
 
 def _of_traits(
@@ -93,61 +113,94 @@ def _of_traits(
             yield column.name, (said, abs(trait["difference"]))
 
 
-def _of_condition(condition: Condition, cell: Cell | None) -> str:
-    column, codes = condition.column, condition.codes
-    name = _words(column)
-    if not (codes if column.is_categorical else condition.low < condition.high):
-        return f"{name} missing"
-    if not column.is_categorical:
-        below, above = math.isinf(condition.low), math.isinf(condition.high)
-        if below and above:
-            return f"{name} known"
-        if column.notation.get("flag") or (cell and cell["level"] == "1"):
-            return _level(name, "no" if below else "yes")
-        side, apart = above - below, cell["difference"] if cell and cell["kind"] == "mean" else 0
-        if side * apart < 0 and column.kind != "date":  # "Higher" would hide that it is low.
-            word, bound = ("over", condition.low) if above else ("up to", condition.high)
-            return f"{name} {word} {quantity_text(column, bound)}"
+def _of_condition(condition: Condition, cell: Cell | None, discretion: Discretion) -> str:
+    column, gaps = condition.column, cell["gaps"] if cell else 0
+    if column.is_categorical and not condition.codes and not condition.missing:
+        return f"other {_words(column)}"
+    takes_values = condition.codes if column.is_categorical else condition.low < condition.high
+    if gaps > _ALL_ROWS or not takes_values:
+        return f"{_words(column)} missing"
+    if column.is_categorical:
+        said = _of_levels(condition, cell, discretion)
+    else:
+        said = _of_range(condition, cell)
+    return said + " or missing" * (gaps >= _MANY_ROWS)
+
+
+def _of_range(condition: Condition, cell: Cell | None) -> str:
+    column, name = condition.column, _words(condition.column)
+    below, above = math.isinf(condition.low), math.isinf(condition.high)
+    if below and above:
+        return f"{name} known"
+    if column.flag or (cell and cell["level"] == "1"):
+        return _flag(column, 0 if below else 1)
+    side, apart = above - below, cell["difference"] if cell and cell["kind"] == "mean" else 0
+    if side * apart >= 0:
         return _amount(column, apart, side)
-    others = condition.other_codes
-    if not others:
+    bound = condition.low if above else condition.high  # "Higher" would hide that it is low.
+    if column.kind == "date":
+        return f"{name} {'from' if above else 'before'} {moment_text(bound)}"
+    return f"{name} {'over' if above else 'up to'} {quantity_text(column, bound)}"
+
+
+def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) -> str:
+    column, codes, name = condition.column, condition.codes, _words(condition.column)
+    if not condition.other_codes:
         return f"{name} known"
     if column.edges or (column.kind == "ordinal" and len(codes) > 1):
-        return _amount(column, 0, (max(codes) == len(column.levels) - 1) - (min(codes) == 0))
-    levels, rest = ([str(column.levels[code]) for code in sorted(c)] for c in (codes, others))
-    if len(levels) == 1:
+        side = (max(codes) == len(column.levels) - 1) - (min(codes) == 0)
+        rises = cell and (cell["sign"] != "=" or cell["level"] == str(column.levels[-1]))
+        if cell and rises and side * cell["difference"] < 0:
+            return f"{name} not the {'lowest' if side > 0 else 'highest'}"
+        return _amount(column, 0, side)
+    levels, rest = (
+        [
+            column.level_title(level)
+            for code in sorted(own)
+            if discretion.allows(column.name, level := column.levels[code])
+        ]
+        for own in (codes, condition.other_codes)
+    )
+    if not levels:
+        return f"rare {name}"
+    if len(codes) == 1:
         return _level(name, levels[0])
-    if len(rest) == 1 and (present := _having(name, rest[0], levels)):
+    if len(condition.other_codes) == len(rest) == 1 and (present := _having(name, rest[0], levels)):
         return present
-    if len(levels) == 2:
+    if len(codes) == len(levels) == 2:
         listed = " or ".join(map(_short, levels))
-    elif len(rest) <= 2:
+    elif 0 < len(rest) <= 2:
         listed, levels = f"not {' or '.join(map(_short, rest))}", rest
     else:
-        listed = f"{_short(levels[0])} and {len(levels) - 1} more"
+        listed = f"{_short(levels[0])} or {len(codes) - 1} more"
     return f"{name} {listed}" if any(map(_VAGUE.match, levels)) else listed
 
 
 def _of_trait(column: Column, trait: Cell) -> str:
     name, difference, level = _words(column), trait["difference"], trait["level"]
-    if trait["kind"] == "mean" or (level or "").startswith(("≥ ", "> ")):
-        return _amount(column, difference, 0) if abs(difference) >= _APART else ""
+    if trait["kind"] == "mean" or trait["sign"] != "=":
+        side = 1 if difference > 0 else -1
+        return _amount(column, difference, side) if abs(difference) >= _APART else ""
     share = trait["value"] if difference > 0 else 1 - trait["value"]
     if level is None:
         phrase = f"{name} {'missing' if difference > 0 else 'known'}"
-    elif not column.is_categorical or level.casefold() in _YES:  # A number here is a 0/1 flag.
+    elif not column.is_categorical:
+        phrase = _flag(column, int(difference > 0))
+    elif column.level_title(level).casefold() in _YES:
         phrase = _level(name, "yes" if difference > 0 else "no")
     else:
-        phrase = _level(name, level) if difference > 0 else ""
+        phrase = _level(name, column.level_title(level)) if difference > 0 else ""
+    if level is not None and (difference < 0 or not column.is_categorical):
+        share = share - trait["gaps"] if column.is_categorical else share * (1 - trait["gaps"])
     if not phrase or share < _MOST_ROWS:
         return ""
-    return phrase if share > 0.995 else f"mostly {phrase}"
+    return phrase if share > _ALL_ROWS else f"mostly {phrase}"
 
 
 def _amount(column: Column, difference: float, side: int) -> str:
     """``side`` is −1 for a rule with only an upper bound, and 1 for one with only a lower bound.
 
-    Between two bounds, or with none, only the segment's mean can make it low or high.
+    Between two bounds, only the segment's mean can make it low or high.
     """
     low, lower, higher, high = _WHEN if column.kind == "date" else _HOW_MUCH
     if side:
@@ -158,6 +211,10 @@ def _amount(column: Column, difference: float, side: int) -> str:
     return f"{word} {_words(column)}"
 
 
+def _flag(column: Column, value: int) -> str:
+    return _level(_words(column), column.level_aliases.get(str(value), ("no", "yes")[value]))
+
+
 def _level(name: str, level: str) -> str:
     if level.casefold() in _YES | _NO:
         return name if level.casefold() in _YES else f"no {name}"
@@ -165,7 +222,9 @@ def _level(name: str, level: str) -> str:
 
 
 def _having(name: str, lacking: str, levels: list[str]) -> str:
-    """For all levels but one, if that one alone means that something is absent."""
+    """For all levels but one, if that one alone means that something is absent, or is there."""
+    if lacking.casefold() in _YES and all(x.casefold().split(" ")[0] in _NO for x in levels):
+        return f"no {name}"
     if lacking.casefold().startswith("no "):
         return f"with {_short(lacking[3:])}"
     denies = any(level.casefold().split(" ")[0] in _NO for level in levels)
@@ -173,17 +232,12 @@ def _having(name: str, lacking: str, levels: list[str]) -> str:
 
 
 def _words(column: Column) -> str:
-    """``TotalCharges`` and ``total_charges`` as "total charges". ``TV`` keeps its capitals."""
-    name = column.name
+    """``TotalCharges`` as "Total Charges", and ``total_charges`` as "total charges"."""
     if column.derived and column.derived.how == "choice":
         return _short(column.derived.spellings[0])
-    if column.derived:  # Items such as price_1 and price_2 go by what their names share.
-        items = [item.name for item in column.derived.sources]
-        alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*items, strict=False))
-        stem = items[0][: len(list(alike))].rstrip("0123456789_-. ")
-        name = f"{stem} score" if len(stem) > 2 else f"{items[0]} etc."
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", name).split() or [name]
-    return _short(" ".join(word.lower() if word[1:].islower() else word for word in words))
+    if column.alias:
+        return _short(column.alias)
+    return _short(re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", column.name)) or column.name
 
 
 def _short(text: str) -> str:

@@ -1,66 +1,52 @@
-"""One method's segments at one K, as the page, the pictures and the workbook all show them."""
+"""One method's segments at one K, as the terminal, page, pictures and workbook all show them."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from rulecut.assess.words import DESCRIBING, trust
+from rulecut.assess.words import FEWEST_QUOTED, trust
 from rulecut.cluster.methods import METHODS
+from rulecut.core.phrases import ABSENT
 from rulecut.data.columns import Column
 from rulecut.pipeline.result import Record, Result
+from rulecut.present.discretion import Discretion
+from rulecut.present.lines import Cell as Cell
+from rulecut.present.lines import Line as Line
+from rulecut.present.lines import line_of
 from rulecut.present.names import Evidence, telling_names
+from rulecut.present.offers import Offer, offers
+from rulecut.present.outcome import Outcome
 from rulecut.tree.clauses import without_new_gaps
 from rulecut.tree.questions import Condition
-from rulecut.tree.sql import case_sql
 from rulecut.tree.text import clauses_text
 from rulecut.tree.tree import Tree, default_name
 
-_OWNERS = {"edits": "edited", "fidelity": "explain", "fidelity_curve": "explain"}
+_OWNERS = {"edits": "edited", "fidelity": "explain", "clauses": "explain"}
 _MOST_TRAITS = 3
-_YEAR = re.compile(r"(?i:year|yr)(?![a-z])")
-
-
-class Cell(NamedTuple):
-    value: float | None
-    text: str
-    difference: float
-    """From the whole table, in its standard deviations."""
-
-
-@dataclass
-class Line:
-    """A mean, or the share of one level, in every segment."""
-
-    label: str
-    column: Column
-    kind: str
-    overall: float
-    overall_text: str
-    cells: list[Cell]
-
-    @property
-    def describes(self) -> bool:
-        """Whether its column took no part in forming the segments."""
-        return self.column.role in DESCRIBING
+_WITHHELD = Cell(None, ABSENT, 0)
 
 
 @dataclass
 class Segment:
     label: int
+    tag: str
+    """The number that it goes by: its label, or the user's own where those are numbers."""
     name: str
     rows: int
     share: float
     clauses: list[list[Condition]]
     jaccard: float | None
-    traits: list[Record]
+    traits: list[Line]
+    """What else sets it apart. Each has one cell."""
     match: Record | None
     """For rules that explain given labels: how well they match this one."""
+    matching_clauses: list[Record]
+    """And each clause of its rule, with its ``rows`` and ``precision``."""
 
     @property
     def rule(self) -> str:
@@ -92,6 +78,33 @@ class Segmentation:
     yardstick: Record | None
     """For rules: the score of k-means, or else of the best method without rules, and the rows that
     it places differently."""
+    choice: Record
+    """The suggested K, and why."""
+    edits: list[Record]
+    fidelity: Record | None
+    """For rules that explain given labels: how well they match, also by label and by their size."""
+    candidates: list[Offer]
+    """These segments and then the alternatives, if there are any."""
+    target: Outcome | None
+    """The outcome that the segments aim at, on held-out rows. It is not among the lines."""
+    left_out: int
+    """The rows that the segments are not about. They are not among ``rows``."""
+    discretion: Discretion
+
+    @property
+    def listed(self) -> list[Segment]:
+        """In the order of their labels or, with a target, from the highest outcome down."""
+        order = self.target.details["order"] if self.target else []
+        return sorted(
+            self.segments, key=lambda s: order.index(s.label) if s.label in order else self.k
+        )
+
+    @property
+    def names(self) -> list[str]:
+        """By label, also for a label that no row gets."""
+        named = {segment.label: segment.name for segment in self.segments}
+        titles = self.tree.titles if self.tree else map(default_name, range(self.k))
+        return [named.get(label, title) for label, title in enumerate(titles)]
 
     def outcomes_of(self, segment: Segment) -> list[tuple[Line, Cell]]:
         place = [each.label for each in self.segments].index(segment.label)
@@ -102,17 +115,24 @@ class Segmentation:
 
     def sql(self, dialect: str | None = None) -> str:
         """It gives the segments' names if their user gave any, and else their numbers."""
+        return self._named.to_sql(dialect, names=bool(self._named.names))
+
+    @property
+    def _named(self) -> Tree:
         assert self.tree
-        by_label = {segment.label: segment.clauses for segment in self.segments}
-        clauses = [by_label.get(label, []) for label in range(self.tree.n_clusters)]
-        return case_sql(clauses, dialect=dialect, names=self.tree.names or None)
+        return replace(self.tree, names=tuple(self.names)) if self.tree.names else self.tree
 
 
 class Segmentations:
-    """A data set's results, looked up by method and K. No row of its table is read."""
+    """A result's segments, looked up by method and K.
 
-    def __init__(self, folder: Result) -> None:
+    Unless they are only for their maker's eyes, they hold what `Discretion` allows.
+    """
+
+    def __init__(self, folder: Result, *, shared: bool = True) -> None:
         self.folder = folder
+        self._sharing = Discretion(folder, show_rows=folder.show_rows)
+        self.discretion = self._sharing if shared else Discretion(folder, show_rows=True)
         self._by_partition: dict[str, defaultdict[Any, list[Record]]] = {}
         self._found: dict[tuple[str, int], Segmentation] = {}
 
@@ -131,9 +151,12 @@ class Segmentations:
             self._by_partition[kind] = grouped(rows, "method", "k")
         return self._by_partition[kind][method, k]
 
-    def own(self, kind: str, method: str) -> list[Record]:
+    def _own(self, kind: str, method: str) -> list[Record]:
         """The edits, or the fidelity to given labels, if they belong to that method."""
-        return self.folder.records(kind) if _OWNERS[kind] == method else []
+        own = _OWNERS[kind] == method and (
+            kind != "clauses" or "baseline" in self.folder.details("fidelity")
+        )
+        return self.folder.records(kind) if own else []
 
     @cached_property
     def scores(self) -> dict[int, dict[str, Record]]:
@@ -163,36 +186,36 @@ class Segmentations:
         tree = folder.tree(method, k) if method in folder.tree_methods else None
         clauses = tree.clauses() if tree else [[] for _ in range(k)]
         cells, traits = (
-            grouped(map(self._readable, self.records(kind, method, k)), "cluster")
-            for kind in ("cells", "highlights")
+            grouped(self.records(kind, method, k), "cluster") for kind in ("cells", "highlights")
         )
         stability = self.records("stability", method, k)
         jaccards = {row["cluster"]: row["jaccard"] for row in stability}
-        matches = {row["cluster"]: row for row in self.own("fidelity", method)}
+        matches = {row["cluster"]: row for row in self._own("fidelity", method)}
+        matching = grouped(self._own("clauses", method), "cluster")
         labels = [row["cluster"] for row in sizes]
         evidence = [Evidence(_shared(clauses[each]), cells[each], traits[each]) for each in labels]
-        telling = telling_names(evidence, self.columns)
-        names = [
-            f"{name} ({label})" if name and telling.count(name) > 1 else name
-            for label, name in zip(labels, telling, strict=True)
-        ]
         segments = [
             Segment(
                 label,
-                _name(tree, label, name if len(labels) > 1 else "All rows"),
+                _tag(tree, label),
+                name,
                 row["rows"],
                 row["share"],
                 clauses[label],
                 jaccards.get(label),
-                traits[label][:_MOST_TRAITS],
+                self._traits(traits[label]),
                 matches.get(label),
+                matching[label],
             )
-            for label, name, row in zip(labels, names, sizes, strict=True)
-        ]
-        lines = [
-            self._line(across) for across in zip(*(cells[label] for label in labels), strict=True)
+            for label, name, row in zip(
+                labels, self._names(tree, labels, evidence), sizes, strict=True
+            )
         ]
         held, counted = folder.table["rows"], sum(segment.rows for segment in segments)
+        is_first = (method, k) == (folder.lead, folder.k)
+        target = self._target() if is_first and getattr(folder, "target", None) else None
+        lines = self._lines(zip(*(cells[label] for label in labels), strict=True))
+        lines = [line for line in lines if not target or line.column.name != target.column.name]
         return Segmentation(
             folder.table["file"],
             max(held, counted),
@@ -208,18 +231,51 @@ class Segmentations:
             self.records("verdicts", method, k)[0],
             stability[0]["replicates"] if stability else 0,
             self._yardstick(method, k) if tree else None,
+            folder.choice,
+            self._own("edits", method),
+            self._fidelity(list(matches.values())),
+            offers(folder, self.columns) if is_first else [],
+            target,
+            folder.left_out,
+            self.discretion,
         )
 
-    def _line(self, across: tuple[Record, ...]) -> Line:
-        first = across[0]
-        return Line(
-            first["label"],
-            self.columns[first["column"]],
-            first["kind"],
-            first["overall"],
-            first["overall_text"],
-            [Cell(cell["value"], cell["value_text"], cell["difference"]) for cell in across],
-        )
+    def _names(self, tree: Tree | None, labels: list[int], evidence: list[Evidence]) -> list[str]:
+        """The user's, or else telling ones. They are the same for every reader."""
+        telling = telling_names(evidence, self.columns, self._sharing)
+        names = []
+        for label, name in zip(labels, telling if len(labels) > 1 else ["All rows"], strict=True):
+            given = tree.titles[label] if tree else default_name(label)
+            own = f"{name} ({label})" if telling.count(name) > 1 else name
+            names.append(own if name and given == default_name(label) else given)
+        return names
+
+    def _traits(self, highlights: list[Record]) -> list[Line]:
+        lines = self._lines([cell] for cell in highlights)
+        return [line for line in lines if line.cells[0].value is not None][:_MOST_TRAITS]
+
+    def _lines(self, stored: Iterable[Any]) -> list[Line]:
+        """The describing columns are in the order in which the user named them."""
+        discretion, named, lines = self.discretion, getattr(self.folder, "describing", []), []
+        for across in stored:
+            column = self.columns[across[0]["column"]]
+            if discretion.allows(column.name, across[0]["level"]):
+                lines.append(line := line_of(column, across))
+                line.cells = [c if discretion.enough(c.known) else _WITHHELD for c in line.cells]
+        places = {name: place - len(named) for place, name in enumerate(named)}
+        return sorted(lines, key=lambda line: places.get(line.column.name, 0) * line.describes)
+
+    def _target(self) -> Outcome:
+        details = self.folder.details("outcome")
+        least = 1 if self.discretion.show_rows else FEWEST_QUOTED
+        column = self.columns[details["target"]]
+        return Outcome(self.folder.records("outcome"), details, column, least)
+
+    def _fidelity(self, by_label: list[Record]) -> Record | None:
+        if not by_label:
+            return None
+        curve = self.folder.records("fidelity_curve")
+        return self.folder.details("fidelity") | {"segments": by_label, "curve": curve}
 
     def _outcomes(self, lines: list[Line]) -> list[Line]:
         """Known classes come last, and not at all where they are the labels that rules explain."""
@@ -244,12 +300,6 @@ class Segmentations:
             default=None,
         )
 
-    def _readable(self, cell: Record) -> Record:
-        texts = {
-            key: separated(cell[key], cell["column"]) for key in ("value_text", "overall_text")
-        }
-        return cell | {key: text or "–" for key, text in texts.items()}
-
 
 def grouped(records: Iterable[Record], *keys: str) -> defaultdict[Any, list[Record]]:
     groups, key = defaultdict(list), itemgetter(*keys)
@@ -258,20 +308,12 @@ def grouped(records: Iterable[Record], *keys: str) -> defaultdict[Any, list[Reco
     return groups
 
 
-def separated(text: str, about: str) -> str:
-    """A number with commas between its thousands. A year, and any other text, stays as it is."""
-    number = re.fullmatch(r"(-?[1-9]\d{3,})(\.\d+)?", text)
-    if not number or (len(number[1]) == 4 and _YEAR.search(about) and 1800 < float(text) < 2200):
-        return text
-    return f"{int(number[1]):,}{number[2] or ''}"
-
-
 def _shared(clauses: list[list[Condition]]) -> list[Condition]:
     """The conditions that every clause has."""
     clauses = without_new_gaps(clauses) if len(clauses) > 1 else clauses
     return [each for each in clauses[0] if all(each in c for c in clauses[1:])] if clauses else []
 
 
-def _name(tree: Tree | None, label: int, telling: str) -> str:
-    given = tree.titles[label] if tree else default_name(label)
-    return telling if telling and given == default_name(label) else given
+def _tag(tree: Tree | None, label: int) -> str:
+    given = getattr(tree, "given", ())
+    return str(given[label] if given and all(str(each).isdecimal() for each in given) else label)

@@ -9,9 +9,11 @@ import pandas as pd
 from rulecut.assess.words import DESCRIBING, trust
 from rulecut.cluster.methods import METHODS, yardsticks
 from rulecut.core.phrases import counted, joined, wrapped
+from rulecut.data.columns import declared_columns
 from rulecut.pipeline.run import Key, Run
 from rulecut.pipeline.stages.encode import preparation_of
 from rulecut.prepare.preparation import free_name
+from rulecut.present.lines import line_of
 
 _MOST_DESCRIBING = 6
 _EDITS = ["edit", "text", "segments", "explained_inertia", "change", "rows_moved"]
@@ -93,7 +95,7 @@ def segment_table(run: Run) -> pd.DataFrame:
         own = run["fidelity"].data
         columns |= {name: own[name].to_numpy() for name in ("fidelity", "held_out")}
     for _, line in run.shown("cells").groupby("order"):
-        name = free_name(line["label"].iloc[0], columns)
+        name = free_name(_line(run, line).key, columns)
         columns[name] = line.set_index("cluster")["value"].reindex(index)
     return pd.DataFrame(columns, index)
 
@@ -141,6 +143,13 @@ def as_html(run: Run) -> str:
     )
 
 
+def _line(run: Run, cells: pd.DataFrame) -> Any:
+    known = {c.name: c for c in preparation_of(run["preparation"]).columns}
+    known = declared_columns(run["table"].data) | known
+    records: Any = cells.astype(object).where(cells.notna(), None).to_dict("records")
+    return line_of(known[records[0]["column"]], records)
+
+
 def _rules(run: Run) -> list[str]:
     return run.tree.rules(sizes=False)
 
@@ -164,8 +173,9 @@ def _overview(run: Run) -> tuple[list[str], list[list[str]]]:
     # The labels that were explained are the rows of the table already.
     describing = cells[cells["role"].isin(["describe"] if fidelity(run) else DESCRIBING)]
     for _, line in list(describing.groupby("order"))[:_MOST_DESCRIBING]:
-        texts = line.set_index("cluster")["value_text"].reindex(table.index, fill_value="")
-        columns.append((line["label"].iloc[0], texts.tolist()))
+        said = _line(run, line)
+        texts = pd.Series([cell.text for cell in said.cells], line["cluster"])
+        columns.append((said.label, texts.reindex(table.index, fill_value="").tolist()))
     if explains(run):
         columns.append(("Had the label", [f"{rows:,}" for rows in run["fidelity"].data["rows"]]))
         for title, name in (("Matched", "fidelity"), ("Held out", "held_out")):

@@ -1,15 +1,18 @@
 """Numbers and names as the report writes them."""
 
-import math
 import re
 import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
+from rulecut.assess.words import DOUBTFUL, STABLE
 from rulecut.cluster.methods import METHODS
-from rulecut.core.phrases import counted
-from rulecut.present.segmentation import Segmentation, separated
+from rulecut.core.phrases import counted, percent
+
+if TYPE_CHECKING:
+    from rulecut.present.segmentation import Segmentation
 
 INDEX_NAMES = {
     "jaccard": "Jaccard",
@@ -19,44 +22,35 @@ INDEX_NAMES = {
     "lerman_normalized": "Lerman, normalised",
     "lerman": "Lerman, raw",
 }
-ABSENT = "–"
+TRUST = {
+    "stable": f"at least {percent(STABLE)} the same rows",
+    "doubtful": f"{percent(DOUBTFUL)} to {percent(STABLE)} the same rows",
+    "unstable": f"under {percent(DOUBTFUL)} the same rows",
+}
+"""What a segment has, on average, when the segments are made again from a random draw of rows."""
+_YEAR = re.compile(r"(?i:year|yr)(?![a-z])")
 THRESHOLD = re.compile(
     r"(?:(?<=[≤≥<>] )|(?<=\d to ))-?\d{4,}(?=(\.\d+)?($| ))|^-?\d{4,}(?=(\.\d+)? ([<≤]|to) )"
 )
 """The whole part of a large number that a condition compares with, or that ends a range."""
 
 
-def fixed(value: float | None, digits: int = 1) -> str:
-    if value is None or math.isnan(value):
-        return ABSENT
-    return f"{value:z,.{digits}f}".replace("-", "−")
-
-
-def percent(share: float | None) -> str:
-    """A share from 0 to 1, never rounded to none or all."""
-    if share is None or math.isnan(share):
-        return ABSENT
-    share = round(share, 12)
-    if 0 < share < 0.001:
-        return "<0.1%"
-    if 0.999 < share < 1:
-        return ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+def separated(text: str, about: str) -> str:
+    """A number with commas between its thousands. A year, and any other text, stays as it is."""
+    number = re.fullmatch(r"(-?[1-9]\d{3,})(\.\d+)?", text)
+    if not number or (len(number[1]) == 4 and _YEAR.search(about) and 1800 < float(text) < 2200):
+        return text
+    return f"{int(number[1]):,}{number[2] or ''}"
 
 
 def separated_threshold(number: re.Match[str]) -> str:
     return separated(number[0], number.string)
 
 
-def source_line(shown: Segmentation) -> str:
+def source_line(shown: "Segmentation") -> str:
     """What a page or a picture is of."""
     method = f"method: {METHODS[shown.method]}" + " (approximate)" * shown.score["approximate"]
     return " · ".join([shown.file, counted(shown.rows, "row"), method])
-
-
-def level_text(text: str) -> str:
-    """``column = level``, without the equals sign before a bin that has a sign of its own."""
-    return re.sub(r" = (?=[≤>] )", " ", text, count=1)
 
 
 def width(text: str) -> int:

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from rulecut.present.palette import COLOURS, SHAPES
+from rulecut.present.finding import Sentence, Strong
+from rulecut.present.palette import COLOURS
+from rulecut.present.segmentation import Segment
 from rulecut.present.wording import THRESHOLD, separated_threshold
 from rulecut.tree.clauses import without_new_gaps
 from rulecut.tree.questions import Condition
@@ -56,13 +58,20 @@ def _bracketed(text: Markup, needed: bool) -> Markup:
     return Markup("({})").format(text) if needed else text
 
 
-def badge(label: int) -> Markup:
-    return Markup(f'<span class="badge c{label % len(COLOURS)}">{label:d}</span>')
+def badge(segment: Segment | int) -> Markup:
+    label, tag = (
+        (segment.label, segment.tag) if isinstance(segment, Segment) else (segment, segment)
+    )
+    return Markup('<span class="badge c{}">{}</span>').format(label % len(COLOURS), tag)
 
 
-def mark(label: int) -> Markup:
-    """A segment's colour and shape on the map."""
-    return Markup(f'<i class="c{label % len(COLOURS)} s{label % len(SHAPES)}"></i>{label:d}')
+def sentence(text: Sentence) -> Markup:
+    def part(each: str | Segment) -> Markup:
+        if isinstance(each, Segment):
+            return Markup("segment\N{NO-BREAK SPACE}{} ({})").format(badge(each), words(each.name))
+        return Markup("<b>{}</b>").format(words(each)) if isinstance(each, Strong) else words(each)
+
+    return Markup().join(map(part, text.parts))
 
 
 def bar(share: float | None, tick: float | None = None) -> Markup:

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rulecut.cluster.methods import METHODS
-from rulecut.core.phrases import counted, joined
+from rulecut.core.phrases import counted, fixed, joined, percent
 from rulecut.present import palette, wording
 from rulecut.present.page import inline
 
@@ -29,10 +29,10 @@ _TEMPLATES.filters.update(
     bar=inline.bar,
     condition=inline.condition,
     counted=counted,
-    fixed=wording.fixed,
+    fixed=fixed,
     joined=joined,
-    mark=inline.mark,
-    percent=wording.percent,
+    sentence=inline.sentence,
+    percent=percent,
     rule=inline.rule,
     shortened=wording.shortened,
     whole="{:,}".format,
@@ -61,15 +61,19 @@ def packed(value: Any) -> str:
 
 
 def inline_figures(folder: Path) -> dict[str, Markup]:
-    """A folder's figures by name, without what would clash among the elements of one page."""
-    figures = {}
-    for path in sorted(folder.glob("*.svg")):
-        svg = path.read_text(encoding="utf-8")
-        svg = re.sub(r'\A.*?<svg [^>]*?(viewBox="[^"]*")[^>]*>', r"<svg \1>", svg, flags=re.S)
-        svg = re.sub(r"<style.*?</style>", "", svg)
-        svg = re.sub(r'<g id="[^"]*"', "<g", svg)
-        figures[path.stem] = Markup(re.sub(r"\s*\n\s*", " ", svg))
-    return figures
+    """A folder's charts by name. The page draws the map and the dendrograms for each K itself."""
+    paths = (
+        path for path in sorted(folder.glob("*.svg")) if path.stem not in ("map", "dendrogram")
+    )
+    return {path.stem: inline_svg(path.read_text(encoding="utf-8")) for path in paths}
+
+
+def inline_svg(svg: str) -> Markup:
+    """Matplotlib's SVG, without what would clash among the elements of one page."""
+    svg = re.sub(r'\A.*?<svg [^>]*?(viewBox="[^"]*")[^>]*>', r"<svg \1>", svg, flags=re.S)
+    svg = re.sub(r"<style.*?</style>", "", svg)
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
+    return Markup(re.sub(r"\s*\n\s*", " ", svg))
 
 
 def _colours() -> str:
@@ -82,7 +86,4 @@ def _colours() -> str:
         rules.append(f".c{place} {{ --own: {fill}; --on: {palette.ink_on(fill)}; }}")
     for place, fill in enumerate(palette.SHADES):
         rules.append(f".d{place} {{ background: {fill}; }}")
-    for place, shape in enumerate(palette.SHAPES):
-        corners = ", ".join(f"{50 + 40 * x:.0f}% {50 - 40 * y:.0f}%" for x, y in shape)
-        rules.append(f".s{place} {{ clip-path: polygon({corners}); }}")
     return "\n".join(rules) + "\n"

@@ -24,7 +24,6 @@ def published(layout: Layout, datasets: list[str], methods: list[str]) -> list[d
             "cells": {(row["method"], row["k"]): row for row in rows},
             "reasons": [reason for reason in grouped(rows, "reason") if reason],
             "agreeing": sum(not row["reason"] for row in rows),
-            "figure": inline_figures(layout.dataset(name, "figures")).get("dendrogram"),
         }
         for name in datasets
         if (rows := by_dataset[name])

@@ -1,6 +1,5 @@
-"""The pictures for slides: the list of segments, their comparison and the tree.
+"""The pictures that follow the segments shown: their list, comparison, tree, map and dendrogram.
 
-Each is laid out once, as boxes and texts. Pillow paints them into a file, and the page's script
-paints the same ones for whichever segments its reader has chosen. Neither needs Matplotlib, which
-takes longer to import than a whole report may take to write.
+Each is laid out once, here, and the page holds it as SVG. None needs Matplotlib, which takes longer
+to import than a whole report may take to write.
 """

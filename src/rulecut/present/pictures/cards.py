@@ -1,27 +1,24 @@
 """The list of segments: each one's name and rule, beside its size, outcomes and verdict."""
 
 from rulecut.core.phrases import counted
+from rulecut.present.facts import Fact, facts
 from rulecut.present.palette import INK, MUTED, RULE
 from rulecut.present.pictures.drawing import MARGIN, Drawing, wrapped
-from rulecut.present.segmentation import Segment, Segmentation
-from rulecut.present.wording import THRESHOLD, percent, separated_threshold, source_line
+from rulecut.present.segmentation import Segmentation
+from rulecut.present.wording import THRESHOLD, separated_threshold, source_line
 
 _INDENT, _RULES, _FACT, _GUTTER = 40, 560, 150, 20
-_MOST_OUTCOMES = 3
-
-Fact = tuple[str, str, float | None, str]
-"""A heading, a figure, the share that its bar shows, and a line below."""
 
 
 def cards_picture(shown: Segmentation) -> Drawing:
-    facts = [_facts(shown, segment) for segment in shown.segments]
+    beside = [facts(shown, segment) for segment in shown.segments]
     left = MARGIN + _INDENT + _RULES + _GUTTER
-    drawing = Drawing(left + _FACT * max(map(len, facts)) + MARGIN)
-    y = drawing.heading(f"The {counted(len(facts), 'segment')}", source_line(shown))
-    for segment, own in zip(shown.segments, facts, strict=True):
+    drawing = Drawing(left + _FACT * max(map(len, beside)) + MARGIN)
+    y = drawing.heading(f"The {counted(len(beside), 'segment')}", source_line(shown))
+    for segment, own in zip(shown.segments, beside, strict=True):
         drawing.box(MARGIN, y, drawing.width - 2 * MARGIN, 1, RULE)
         top = y + 14
-        drawing.badge(MARGIN + 14, top, segment.label)
+        drawing.badge(MARGIN + 14, top, segment.label, segment.tag)
         name = wrapped(segment.name, 16, _RULES, 2, bold=True)
         y = drawing.write(MARGIN + _INDENT, top, name, 16, bold=True)
         if shown.tree:
@@ -33,23 +30,8 @@ def cards_picture(shown: Segmentation) -> Drawing:
     return drawing
 
 
-def _facts(shown: Segmentation, segment: Segment) -> list[Fact]:
-    facts: list[Fact] = [
-        ("Size", percent(segment.share), segment.share, counted(segment.rows, "row"))
-    ]
-    for line, cell in shown.outcomes_of(segment)[:_MOST_OUTCOMES]:
-        share = cell.value if line.kind == "share" else None
-        facts.append((line.label, cell.text, share, f"{line.overall_text} overall"))
-    if segment.match:
-        share = segment.match["precision"]
-        facts.append(("Have the label", percent(share), share, "of these rows"))
-    elif segment.jaccard is not None:
-        facts.append(("When repeated", segment.trust, None, ""))
-    return facts
-
-
 def _draw(drawing: Drawing, x: float, y: float, fact: Fact) -> float:
-    heading, figure, share, below = fact
+    _, heading, figure, below, share, _ = fact
     room = _FACT - _GUTTER
     y = drawing.write(x, y, wrapped(heading, 11, room, 2), 11, MUTED)
     y = drawing.write(x, y + 1, wrapped(figure, 17, room, 2, bold=True), 17, bold=True)

@@ -1,4 +1,4 @@
-"""A picture as boxes and lines of text, and its PNG file."""
+"""A picture as boxes and lines of text, and its SVG and PNG."""
 
 import math
 import re
@@ -6,20 +6,22 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from markupsafe import Markup
 from PIL import Image, ImageDraw, ImageFont
 
 from rulecut.core.files import replacing
 from rulecut.present.palette import INK, MUTED, PAPER, colour, ink_on
+from rulecut.present.pictures import svg
 from rulecut.present.wording import shortened, width
 
 MARGIN = 28
 LEADING = 1.3
 _MOST_PIXELS, _LONGEST_SIDE = 12e6, 16_000
-"""Within what every browser's canvas holds."""
 _PIECES = re.compile(r"(?:[=≠≤≥<>] )?(?:[^ _]*[ _]+|[^ _]+)")
 """Words, and the parts of a name. A sign stays with what follows it."""
+_RECTANGLE = '<rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>'
 
 
 class Box(NamedTuple):
@@ -81,14 +83,19 @@ class Drawing:
         y = self.write(MARGIN, MARGIN, wrapped(title, 20, room, 2, bold=True), 20, bold=True)
         return self.write(MARGIN, y + 2, wrapped(source, 12, room, 2), 12, MUTED) + 20
 
-    def badge(self, middle: float, y: float, label: int) -> float:
+    def badge(self, middle: float, y: float, label: int, tag: str) -> float:
         """A segment's number on its colour."""
-        self.box(middle - 14, y, 28, 21, fill := colour(label))
-        self.write(middle, y + 2, (str(label),), 13, ink_on(fill), bold=True, centred=True)
+        across = max(28, length(tag, 13, bold=True) + 6)
+        self.box(middle - across / 2, y, across, 21, fill := colour(label))
+        self.write(middle, y + 2, (tag,), 13, ink_on(fill), bold=True, centred=True)
         return y + 26
 
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "scale": self.scale}
+    def svg(self) -> Markup:
+        parts = [_RECTANGLE.format(*box) for box in self.boxes]
+        for x, y, text, size, fill, bold, centred in self.texts:
+            look = {"font_weight": "bold" * bold, "text_anchor": "middle" * centred}
+            parts.append(svg.text(x, y, text, size, fill, **look))
+        return svg.picture(self.width, self.height, parts)
 
     def save(self, path: Path) -> None:
         scale = self.scale

@@ -1,19 +1,21 @@
 """The segments against the columns, shaded by how each differs from the whole table."""
 
-from rulecut.core.phrases import counted
+from rulecut.core.phrases import counted, percent
 from rulecut.present.palette import MUTED, PANEL, RULE, SHADES, shade
 from rulecut.present.pictures.drawing import LEADING, MARGIN, Drawing, length, wrapped
 from rulecut.present.segmentation import Line, Segmentation
-from rulecut.present.wording import percent, source_line
+from rulecut.present.wording import source_line
 
 _MOST_LINES = 14
-"""What a slide holds. Describing columns are never left out."""
+"""What a slide holds. Describing columns, and those of the rules, are never left out."""
 _WIDEST_LABEL, _CELL, _WHOLE, _LINE, _GAP = 300, 136, 104, 28, 2
 
 
 def profile_picture(shown: Segmentation) -> Drawing:
     describing = sum(line.describes for line in shown.lines)
-    lines = shown.lines[: max(_MOST_LINES, describing)]
+    asked = {column.name for column in shown.tree.columns} if shown.tree else set()
+    needed = sum(line.describes or line.column.name in asked for line in shown.lines)
+    lines = shown.lines[: max(_MOST_LINES, needed)]
     longest = max((length(line.label[:80], 13, bold=True) for line in lines), default=0)
     labels = min(max(longest, 120), _WIDEST_LABEL)
     left, count = MARGIN + labels + 12, len(shown.segments)
@@ -25,7 +27,7 @@ def profile_picture(shown: Segmentation) -> Drawing:
     y = top
     for segment, middle in zip(shown.segments, middles, strict=True):
         name = wrapped(segment.name, 12, cell - 10, 4, bold=True)
-        below = drawing.badge(middle, top, segment.label)
+        below = drawing.badge(middle, top, segment.label, segment.tag)
         y = max(y, drawing.write(middle, below, name, 12, bold=True, centred=True))
     drawing.write(left + _WHOLE / 2, y - 12 * LEADING, ("Whole table",), 12, MUTED, centred=True)
     sizes = [f"{segment.rows:,} ({percent(segment.share)})" for segment in shown.segments]

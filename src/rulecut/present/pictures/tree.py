@@ -1,16 +1,16 @@
 """The tree from the top down. Each box narrows the rows above it, until a segment is left."""
 
-from rulecut.core.phrases import counted
+from rulecut.core.phrases import counted, percent
 from rulecut.present.branches import Node, nest_tree, places
+from rulecut.present.facts import facts
 from rulecut.present.palette import MUTED, PANEL, RULE
 from rulecut.present.pictures.drawing import LEADING, MARGIN, Drawing, wrapped
-from rulecut.present.segmentation import Segmentation
-from rulecut.present.wording import THRESHOLD, percent, separated_threshold, source_line
+from rulecut.present.segmentation import Segment, Segmentation
+from rulecut.present.wording import THRESHOLD, separated_threshold, source_line
 from rulecut.tree.tree import Tree
 
 _SLOT, _WIDEST_SLOT, _SLIDE = 190, 280, 1_000
 _GUTTER, _PAD, _DROP, _STROKE = 14, 8, 30, "#9aa3ad"
-_MOST_OUTCOMES = 2
 
 
 def tree_picture(shown: Segmentation, tree: Tree) -> Drawing:
@@ -51,23 +51,38 @@ def tree_picture(shown: Segmentation, tree: Tree) -> Drawing:
         y = drawing.write(x, top + _PAD, answers[node], 13, centred=True)
         drawing.write(x, y, (counted(node.rows, "row"),), 11, MUTED, centred=True)
 
-    ends = [
-        _segment(drawing, shown, leaf.cluster, middle(leaf), tops[-1] - 8, inner) for leaf in leaves
-    ]
-    drawing.height = round(max(ends) + MARGIN)
+    ends = [_leaf(drawing, shown, leaf, middle(leaf), tops[-1] - 8, inner) for leaf in leaves]
+    y, room = max(ends) + 8, drawing.width - 2 * MARGIN
+    for segment in shown.segments:
+        if (parts := tree.cluster_of.count(segment.label)) > 1:
+            figures = "; ".join(_figures(shown, segment))
+            note = f"Segment {segment.tag} has {parts} branches. Together: {figures}."
+            y = drawing.write(MARGIN, y + 4, wrapped(note, 12, room, 4), 12, MUTED)
+    drawing.height = round(y + MARGIN - 8)
     return drawing
 
 
-def _segment(
-    drawing: Drawing, shown: Segmentation, label: int, x: float, y: float, room: int
+def _leaf(
+    drawing: Drawing, shown: Segmentation, leaf: Node, x: float, y: float, room: int
 ) -> float:
-    """The figures are the whole segment's, also where several leaves make it up."""
-    segment = shown.segment(label)
-    name = wrapped(segment.name, 14, room, 4, bold=True)
-    y = drawing.write(x, drawing.badge(x, y, label), name, 14, bold=True, centred=True)
-    size = wrapped(f"{counted(segment.rows, 'row')}, {percent(segment.share)}", 12, room, 2)
-    y = drawing.write(x, y + 2, size, 12, MUTED, centred=True)
-    for line, cell in shown.outcomes_of(segment)[:_MOST_OUTCOMES]:
-        outcome = wrapped(f"{line.label}: {cell.text}", 12, room, 3)
-        y = drawing.write(x, y + 2, outcome, 12, centred=True)
+    """A leaf that is only a part of its segment has none of the segment's figures."""
+    assert shown.tree
+    segment = shown.segment(leaf.cluster)
+    name, y = (
+        wrapped(segment.name, 14, room, 4, bold=True),
+        drawing.badge(x, y, segment.label, segment.tag),
+    )
+    y = drawing.write(x, y, name, 14, bold=True, centred=True)
+    size, *outcomes = _figures(shown, segment)
+    if shown.tree.cluster_of.count(segment.label) > 1:
+        size, outcomes = f"{leaf.rows:,} of its {counted(segment.rows, 'row')}", []
+    y = drawing.write(x, y + 2, wrapped(size, 12, room, 2), 12, MUTED, centred=True)
+    for outcome in outcomes:
+        y = drawing.write(x, y + 2, wrapped(outcome, 12, room, 3), 12, centred=True)
     return y
+
+
+def _figures(shown: Segmentation, segment: Segment) -> list[str]:
+    outcomes = (fact for fact in facts(shown, segment) if fact.kind in ("target", "outcome"))
+    size = f"{counted(segment.rows, 'row')}, {percent(segment.share)}"
+    return [size, *(f"{fact.heading}: {fact.figure}" for fact in outcomes)]

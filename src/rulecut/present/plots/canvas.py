@@ -1,5 +1,6 @@
 """The look that all figures share, and their SVG file."""
 
+import io
 import math
 import warnings
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rulecut.core.files import replacing
+from rulecut.core.files import write_text
 from rulecut.present.palette import COLOURS, INK, MUTED, RULE
 
 _STYLE: dict[Any, Any] = {
@@ -50,16 +51,20 @@ _HEIGHT, _LEGEND_LINE = 3.9, 0.23  # In inches.
 
 
 def save(path: Path, draw: Callable[..., Figure], *arguments: Any) -> None:
-    """Write ``draw(*arguments)``. The salt keeps ids apart among the figures of one page."""
-    salt = f"{path.parent.parent.name}/{path.name}"
+    write_text(path, as_svg(f"{path.parent.parent.name}/{path.name}", draw, *arguments))
+
+
+def as_svg(salt: str, draw: Callable[..., Figure], *arguments: Any) -> str:
+    """``draw(*arguments)``. The salt keeps ids apart among the figures of one page."""
+    text = io.StringIO()
     with (
         matplotlib.style.context(["default", _STYLE | {"svg.hashsalt": salt}]),
         warnings.catch_warnings(),
-        replacing(path) as partial,
     ):
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        draw(*arguments).savefig(partial, format="svg", metadata=metadata)
+        draw(*arguments).savefig(text, format="svg", metadata=metadata)
+    return text.getvalue()
 
 
 def chart(title: str, x_label: str, y_label: str) -> tuple[Figure, Axes]:

@@ -11,12 +11,21 @@ from rulecut.present.plots.canvas import chart, legend, series
 _K = "Number of clusters, K"
 
 
-def explained_inertia(scores: pd.DataFrame) -> Figure:
-    figure, axes = chart("Explained inertia", _K, "E(P), % of the total")
+def explained_inertia(
+    scores: pd.DataFrame, title: str = "Explained inertia", published: pd.DataFrame | None = None
+) -> Figure:
+    """``published`` scores are rings in their method's colour, and take the ceiling's place."""
+    figure, axes = chart(title, _K, "E(P), % of the total inertia")
     _by_method(axes, scores, "explained_inertia")
-    ceiling = scores.groupby("k")["ceiling"].first()
-    axes.plot(ceiling, color=MUTED, linewidth=0.8, marker="_", label="Ceiling")
-    axes.set_ylim(bottom=0)
+    if published is None:
+        ceiling = scores.groupby("k")["ceiling"].first()
+        axes.plot(ceiling, color=MUTED, linewidth=0.8, marker="_", label="Ceiling")
+    else:
+        ring = {"linestyle": "", "marker": "o", "markersize": 7, "fillstyle": "none", "mew": 0.7}
+        for place, method in enumerate(METHODS):
+            own = published[published["method"] == method]
+            axes.plot(own["k"], own["published"], color=series(place, 0)["color"], **ring)
+        axes.plot([], color=MUTED, label="Published", **ring)
     legend(figure)
     return figure
 

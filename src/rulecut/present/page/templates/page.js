@@ -35,17 +35,33 @@ function anchor() {
     [id, encodeURIComponent(id)].includes(location.hash.slice(1)));
 }
 
-function choose(changes) {
+// Each entry of the history keeps the reader's place, for Back and for a reload.
+const folds = () => [...document.querySelectorAll("details")];
+
+function remember() {
+  const open = folds().flatMap((fold, place) => (fold.open ? [place] : []));
+  if (shown) history.replaceState({ y: scrollY, open }, "");
+}
+
+function restore({ y, open }) {
+  folds().forEach((fold, place) => (fold.open = open.includes(place)));
+  scrollTo(0, y);
+}
+
+async function go(changes, target) {
   const asked = new URLSearchParams(address(shown).slice(1));
   for (const [name, value] of Object.entries(changes)) asked.set(name, value);
-  if ("data" in changes) for (const name of ["method", "k"]) asked.delete(name);
-  location.hash = address(resolve(asked));
+  remember();
+  history.pushState(null, "", address(resolve(asked)));
+  await follow();
+  target?.scrollIntoView();
+  remember();
 }
 
 // The heading that the reader is at stays in place, though what is above it changes length.
 function keepingPlace(article, change) {
   const tops = () =>
-    [...article.querySelectorAll("section > h2, .statistics h3")]
+    [...article.querySelectorAll("section > h2, .statistics h3, .methods h3")]
       .filter((heading) => !heading.closest("details:not([open])"))
       .map((heading) => [heading.textContent, heading.getBoundingClientRect().top]);
   const before = scrollY && tops().findLast(([, top]) => top < innerHeight / 2);
@@ -63,55 +79,66 @@ function fillSelector({ data, choices, method, k }) {
 }
 
 async function follow() {
-  const hash = location.hash, target = anchor();
+  const hash = location.hash, place = history.state, target = anchor();
   const asked = new URLSearchParams(hash.slice(1));
   if (target) asked.set("data", target.closest("article")?.dataset.dataset);
   const choice = resolve(asked), { article, choices, method, k } = choice;
   const packed = await unpack(article);
   if (hash !== location.hash) return;
 
-  const key = `${method.name}/${k}`, parts = Object.entries(packed?.parts ?? {});
+  const key = `${method.name}/${k}`, parts = Object.entries(packed ?? {});
   const view = packed && Object.fromEntries(parts.map(([name, byKey]) => [name, byKey[key]]));
-  if (shown && shown.article !== article) scrollTo(0, 0);
+  const top = document.getElementById("tables");
+  if (shown && shown.article !== article && top.getBoundingClientRect().top < 0) top.scrollIntoView();
   for (const each of articles) each.hidden = each !== article;
   if (view && key !== (article.dataset.shown ?? `${choices.method}/${choices.k}`)) {
     keepingPlace(article, () => {
-      article.querySelector(".view").innerHTML = view.html;
-      article.querySelector(".measures").innerHTML = view.statistics;
+      for (const box of article.querySelectorAll("[data-part]")) box.innerHTML = view[box.dataset.part];
     });
   }
   for (const row of article.querySelectorAll("[data-k]")) {
     row.classList.toggle("chosen", Number(row.dataset.k) === k);
   }
-  if (view?.labels) drawMap(article.querySelector(".map svg"), packed.x, packed.y, view.labels);
-  if (view?.sql) {
+  if (view?.sql && article.querySelector(".sql")) {
     if (!Object.hasOwn(view.sql, choice.sql)) choice.sql = "";
     showSql(article.querySelector(".sql"), choice.sql, view.sql[choice.sql]);
   }
   fillSelector(choice);
   article.dataset.shown = key;
-  document.title = `${choices.file}: ${article.querySelector("h1").textContent}`;
-  shown = { ...choice, files: { ...view?.pictures, "segments.xlsx": view?.workbook } };
-  if (hash && !target && hash !== address(choice)) location.replace(address(choice));
-  target?.scrollIntoView();
+  if (articles.length === 1) document.title = `${choices.file}: ${article.querySelector("h1").textContent}`;
+  shown = { ...choice, view };
+  if (hash && !target && hash !== address(choice)) history.replaceState(place, "", address(choice));
+  place ? restore(place) : target?.scrollIntoView();
 }
 
+function singleOut(button) {
+  const map = button.closest(".map"), pressed = button.ariaPressed !== "true";
+  for (const each of map.querySelectorAll(".legend button")) each.ariaPressed = pressed && each === button;
+  for (const mark of map.querySelectorAll("[data-label]")) {
+    mark.classList.toggle("faint", pressed && mark.dataset.label !== button.value);
+  }
+}
+
+const named = (name) => `${shown.data}-${shown.method.name}-k${shown.k}-${name}`;
 const ACTIONS = {
   print: () => print(),
   single: singleOut,
   copy: (button) => copy(button.closest(".sql")),
-  download: ({ value }) =>
-    download(shown.files[value], `${shown.data}-${shown.method.name}-k${shown.k}-${value}`),
+  download: async ({ value }) => download(await fileOf(shown.view, value), named(value)),
+  save: (button) => {
+    const text = new XMLSerializer().serializeToString(button.closest("figure").querySelector("svg"));
+    download(svgFile(text), `${button.closest("article") ? named(button.value) : button.value}.svg`);
+  },
 };
 
-addEventListener("change", ({ target }) => choose({ [target.name]: target.value }));
+addEventListener("change", ({ target }) => go({ [target.name]: target.value }));
 addEventListener("click", (event) => {
   const button = event.target.closest("[data-do]"), link = event.target.closest("a[href^='#']");
   if (button) ACTIONS[button.dataset.do](button);
   if (link && shown) {
     event.preventDefault(); // The address keeps the choice.
-    if (link.dataset.dataset) choose({ data: link.dataset.dataset }), scrollTo(0, 0);
-    else document.getElementById(link.hash.slice(1)).scrollIntoView();
+    const { dataset } = link.dataset;
+    go(dataset ? { data: dataset } : {}, document.getElementById(dataset ? "tables" : link.hash.slice(1)));
   }
 });
 
@@ -124,8 +151,13 @@ addEventListener("afterprint", () => {
   for (const details of unfolded) details.open = false;
 });
 
+document.body.classList.add("live");
 if (selector) {
-  document.body.classList.add("live");
-  addEventListener("hashchange", follow);
+  let pause;
+  const soon = () => (clearTimeout(pause), (pause = setTimeout(remember, 150)));
+  history.scrollRestoration = "manual";
+  addEventListener("scroll", soon);
+  addEventListener("toggle", soon, true);
+  addEventListener("popstate", () => (clearTimeout(pause), follow()));
   follow();
 }

@@ -4,28 +4,28 @@ function bytes(base64) {
   return Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
 }
 
-function paint({ width, height, scale, boxes, texts }) {
-  const canvas = document.createElement("canvas");
-  canvas.width = Math.round(width * scale);
-  canvas.height = Math.round(height * scale);
-  const pen = canvas.getContext("2d");
-  pen.scale(scale, scale);
-  for (const [x, y, across, down, fill] of [[0, 0, width + 1, height + 1, "#fff"], ...boxes]) {
-    pen.fillStyle = fill;
-    pen.fillRect(x, y, across, down);
-  }
-  pen.textBaseline = "middle";
-  for (const [x, y, text, size, fill, bold, centred] of texts) {
-    pen.font = `${bold ? "bold " : ""}${size}px system-ui, sans-serif`;
-    pen.fillStyle = fill;
-    pen.textAlign = centred ? "center" : "left";
-    pen.fillText(text, x, y);
-  }
+const svgFile = (text) => new Blob([text], { type: "image/svg+xml" });
+
+// At twice the size of the screen's, but within what every browser's canvas holds.
+async function pngFile(text) {
+  const image = new Image(), canvas = document.createElement("canvas");
+  image.src = URL.createObjectURL(svgFile(text));
+  await image.decode();
+  const { width, height } = image;
+  const scale = Math.min(2, Math.sqrt(12e6 / (width * height)), 16e3 / Math.max(width, height));
+  [canvas.width, canvas.height] = [Math.round(width * scale), Math.round(height * scale)];
+  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-async function download(file, name) {
-  const blob = typeof file === "string" ? new Blob([bytes(file)]) : await paint(file);
+async function fileOf(view, name) {
+  if (name.endsWith(".xlsx")) return new Blob([bytes(view.workbook)]);
+  const text = view.pictures[name.replace(".svg", ".png")];
+  return name.endsWith(".svg") ? svgFile(text) : pngFile(text);
+}
+
+function download(blob, name) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(blob);
   link.download = name;
