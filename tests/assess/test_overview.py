@@ -55,19 +55,20 @@ def values_of(table, cell):
     column = table[cell.column]
     if cell.kind == "mean":
         return column.astype(float)
-    if cell.level.startswith("≥ "):
-        return (column >= cell.level[2:]) * 1.0
+    if cell.sign == "≥":
+        return (column >= cell.level) * 1.0
     return (column.astype(str).str.removesuffix(".0") == cell.level) * 1.0
 
 
 def test_every_cluster_has_every_line_with_the_describing_column_first(table, labels):
     cells = describe(table, labels)[1].cells
+    cells["label"] = cells["column"] + (" " + cells["sign"] + " " + cells["level"]).fillna("")
     for (k, _), lines in cells.groupby(["k", "cluster"]):
         assert (
             lines["label"].tolist() == cells.query(f"k == {k} and cluster == 0")["label"].tolist()
         )
         assert lines["label"].iloc[0] == "churn = Yes"
-        assert sorted(lines["column"]) == sorted(table)
+        assert set(lines["column"]) == set(table)
     assert {"senior = 1", "backup = Yes"} <= set(cells["label"])
     assert not any(label.endswith("= No") for label in cells["label"])
     for cell in cells.itertuples():
@@ -75,6 +76,19 @@ def test_every_cluster_has_every_line_with_the_describing_column_first(table, la
         inside = values[labels["mine"][f"k{cell.k}"].to_numpy() == cell.cluster].mean()
         expected = inside, values.mean(), (inside - values.mean()) / values.std(ddof=0)
         assert (cell.value, cell.overall, cell.difference) == pytest.approx(expected)
+        own = table[cell.column][labels["mine"][f"k{cell.k}"].to_numpy() == cell.cluster]
+        assert (cell.known, cell.gaps) == pytest.approx((own.count(), own.isna().mean()))
+
+
+def test_every_level_that_parts_two_clusters_has_a_line_and_no_repeat_has_one():
+    group = np.arange(ROWS) % 4
+    line = np.array(["DSL", "Fiber", "None", "None"])[group]
+    backup = np.where(line == "None", "No line", np.where(np.arange(ROWS) % 7 < 3, "Yes", "No"))
+    frame = type_columns(pd.DataFrame({"backup": backup, "line": line}))
+    tree = DivClus(3).fit(frame[["line"]]).tree_
+    labels = {"rules": pd.DataFrame({"k3": tree.predict(frame)})}
+    cells = describe(frame, labels, trees={"rules": {3: tree}})[1].cells.query("cluster == 0")
+    assert cells["level"].tolist() == ["DSL", "Fiber", "None", "Yes"]
 
 
 def test_highlights_leave_out_the_rule_and_repeats(table):
@@ -119,7 +133,9 @@ def test_a_cluster_with_no_known_value_has_an_empty_cell_and_infinity_is_refused
     frame = type_columns(
         pd.DataFrame({"x": [1, 2, 8, 9.5], "y": [np.nan, np.nan, 3, 4]}), describe=["y"]
     )
-    assert describe(frame, labels)[1].cells["value_text"].tolist() == ["", "1.50", "3.50", "8.75"]
+    assert describe(frame, labels)[1].cells["value"].tolist() == pytest.approx(
+        [np.nan, 1.5, 3.5, 8.75], nan_ok=True
+    )
     frame.loc[0, "y"] = np.inf
     with pytest.raises(RulecutError, match="'y' holds infinity"):
         describe(frame, labels)

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 from present.runs import METHODS
 
+from rulecut import load_tree
+from rulecut.core.phrases import fixed, percent
 from rulecut.present.branches import nest
 from rulecut.present.figures import dataset_figures
-from rulecut.present.wording import fixed, level_text, percent, shortened, width
+from rulecut.present.wording import shortened, width
 
 OVERLAPS = """texts => {
     const boxes = texts.map(text => text.getBoundingClientRect());
@@ -39,6 +41,22 @@ def test_the_dendrogram_has_its_questions_and_sizes_as_text(hostile):
     ]
     shown = [int(label.split()[0]) for label in labels if label.endswith((" row", " rows"))]
     assert [sorted(shown[:15]), sorted(shown[15:])] == [sorted(each) for each in sizes]
+
+
+def test_both_dendrograms_have_their_heights_on_one_scale(hostile):
+    data = hostile / "datasets" / "hostile"
+    root = ElementTree.parse(data / "figures" / "dendrogram.svg")
+    boxes = [
+        [int(box.get(a, 0)) for a in ("x", "width", "height")] for box in root.iterfind("{*}rect")
+    ]
+    ends = [x + across for x, across, down in boxes if down == 1]
+    uprights = [x for x, across, down in boxes if across == 2 and down > 2]
+    gains = (
+        load_tree(data / "trees" / "divclus.parquet", k=15).splits[0].gain,
+        pd.read_parquet(data / "hierarchy.parquet")["gain"][0],
+    )
+    lengths = ends[0] - min(uprights), ends[1] - min(x for x in uprights if x > ends[0] + 5)
+    assert lengths[0] / lengths[1] == pytest.approx(gains[0] / gains[1], abs=0.01)
 
 
 def test_no_text_of_the_dendrogram_is_hidden(hostile, visit):
@@ -78,7 +96,6 @@ def test_a_share_is_never_rounded_to_none_or_all(share, text):
 
 def test_numbers_and_names_are_written_for_a_reader():
     assert [fixed(x) for x in (-0.01, -1234.56, np.nan, None)] == ["0.0", "−1,234.6", "–", "–"]
-    assert [level_text(x) for x in ("age = > 39", "age = old")] == ["age > 39", "age = old"]
     short = shortened("日本" * 40 + "\n≤ 12.5", 30)
     assert width(short) <= 30
     assert short.endswith(" ≤ 12.5")

@@ -9,7 +9,8 @@ from present.firefox import firefox, until
 
 PROGRAM = shutil.which("firefox-esr") or shutil.which("firefox")
 SHOWN = "document.querySelector('article').dataset.shown"
-STATE = """[document.querySelectorAll('.card').length, document.querySelectorAll('.marks').length,
+STATE = """[document.querySelectorAll('.card').length,
+    document.querySelectorAll('.map text[data-label]').length,
     ...[...document.querySelectorAll('.selector select')].map(each => each.value)]"""
 
 

@@ -1,28 +1,34 @@
 """The names of segments, and the setting of text."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from rulecut.data.columns import Column, Derivation
+from rulecut.data.columns import Column
 from rulecut.present.names import Evidence, telling_names
 from rulecut.present.page.inline import condition, words
 from rulecut.present.pictures.drawing import length, wrapped
-from rulecut.present.segmentation import separated
+from rulecut.present.wording import separated
 from rulecut.tree.questions import Condition
 
 SPEND, JOINED = Column("TotalSpend", "numeric"), Column("joined_on", "date")
-SENIOR = Column("SeniorCitizen", "numeric", notation={"flag": True})
+SENIOR = Column("SeniorCitizen", "numeric", flag=True)
 NET = Column("InternetService", "nominal", levels=("DSL", "Fiber", "No"))
 TV = Column("StreamingTV", "nominal", levels=("No", "No internet service", "Yes"))
 SIZE = Column("size", "ordinal", levels=("small", "medium", "large"))
-ITEMS = tuple(Column(f"price_{number}", "numeric") for number in (1, 2))
-PRICE = Column("mean(price_1, price_2)", "numeric", derived=Derivation("mean", ITEMS))
+PRICE = Column("q7", "numeric", alias="Price matters")
 COLUMNS = {column.name: column for column in (SPEND, JOINED, SENIOR, NET, TV, SIZE, PRICE)}
 
 
-def cell(column, difference, level=None, value=0.0):
+def named(*segments, rare=()):
+    discretion = SimpleNamespace(enough=bool, allows=lambda _, level: level not in rare)
+    return telling_names(segments, COLUMNS, discretion)
+
+
+def cell(column, difference, level=None, value=0.0, gaps=0.0):
     kind = "share" if level else "mean"
     about = {"column": column.name, "role": "active", "level": level, "kind": kind}
-    return about | {"value": value, "difference": difference}
+    return about | {"value": value, "difference": difference, "sign": "=", "known": 9, "gaps": gaps}
 
 
 def levels(column, *codes):
@@ -32,30 +38,44 @@ def levels(column, *codes):
 @pytest.mark.parametrize(
     ("rule", "cells", "name"),
     [
-        (Condition(SPEND, high=9), [cell(SPEND, -1)], "Low total spend"),
-        (Condition(SPEND, low=9), [cell(SPEND, 0.1)], "Higher total spend"),
-        (Condition(SPEND, low=9), [cell(SPEND, -1)], "Total spend over 9"),
-        (Condition(SPEND, 1, 9), [cell(SPEND, -0.3)], "Mid total spend"),
-        (Condition(SPEND, 1, 1, missing=True), [], "Total spend missing"),
+        (Condition(SPEND, high=9), [cell(SPEND, -1)], "Low Total Spend"),
+        (Condition(SPEND, low=9), [cell(SPEND, 0.1)], "Higher Total Spend"),
+        (Condition(SPEND, low=9), [cell(SPEND, -1)], "Total Spend over 9"),
+        (Condition(SPEND, 1, 9), [cell(SPEND, -0.3)], "Mid Total Spend"),
+        (Condition(SPEND, 1, 1, missing=True), [], "Total Spend missing"),
         (Condition(JOINED, low=9), [cell(JOINED, 1)], "Recent joined on"),
-        (Condition(SENIOR, low=0.5), [], "Senior citizen"),
-        (Condition(PRICE, low=3), [cell(PRICE, 1)], "High price score"),
+        (Condition(SENIOR, low=0.5), [], "Senior Citizen"),
+        (Condition(PRICE, low=3), [cell(PRICE, 1)], "High Price matters"),
         (levels(NET, 1), [], "Fiber"),
-        (levels(NET, 2), [], "No internet service"),
-        (levels(NET, 0, 1), [], "With internet service"),
+        (levels(NET, 2), [], "No Internet Service"),
+        (levels(NET, 0, 1), [], "With Internet Service"),
         (levels(TV, 0, 2), [], "With internet service"),
         (levels(TV, 1, 2), [], "Streaming TV No internet service or Yes"),
+        (levels(TV, 0, 1), [], "No Streaming TV"),
+        (
+            Condition(SPEND, high=9, missing=True),
+            [cell(SPEND, -1, gaps=0.6)],
+            "Low Total Spend or missing",
+        ),
+        (Condition(JOINED, low=0), [cell(JOINED, -1)], "Joined on from 1970-01-01"),
+        (levels(SIZE, 1, 2), [cell(SIZE, -1, "large")], "Size not the lowest"),
         (levels(SIZE, 2), [], "Size large"),
         (levels(SIZE, 0, 1), [], "Lower size"),
     ],
 )
 def test_a_name_says_what_the_rule_says(rule, cells, name):
-    assert telling_names([Evidence([rule], cells, [])], COLUMNS) == [name]
+    assert named(Evidence([rule], cells, [])) == [name]
+
+
+def test_a_name_quotes_no_rare_level():
+    rules = [levels(NET, 1)], [levels(NET, 0, 1)]
+    names = named(*(Evidence(rule, [], []) for rule in rules), rare=["Fiber", "No"])
+    assert names == ["Rare Internet Service", "DSL or 1 more"]
 
 
 def test_a_level_that_a_segment_lacks_does_not_name_it():
     traits = [cell(TV, -1, "No"), cell(NET, 0.6, "DSL", 0.5), cell(NET, 0.9, "Fiber", 0.8)]
-    assert telling_names([Evidence([], [], traits)], COLUMNS) == ["Mostly Fiber"]
+    assert named(Evidence([], [], traits)) == ["Mostly Fiber"]
 
 
 def test_names_grow_until_they_tell_segments_apart():
@@ -64,9 +84,9 @@ def test_names_grow_until_they_tell_segments_apart():
         Evidence([*shared, Condition(SENIOR, *ends)], [cell(SPEND, 0.9)], [])
         for ends in ((0.5,), (-float("inf"), 0.5))
     ]
-    assert telling_names(segments, COLUMNS) == [
-        "Fiber, high total spend, senior citizen",
-        "Fiber, high total spend, no senior citizen",
+    assert named(*segments) == [
+        "Fiber, high Total Spend, Senior Citizen",
+        "Fiber, high Total Spend, no Senior Citizen",
     ]
 
 

@@ -1,7 +1,5 @@
 """The page of one table, in Chromium."""
 
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +8,7 @@ from present.runs import CATEGORY, HOSTILE, IDS, LONG, METHODS
 
 from rulecut import load_tree
 from rulecut.core import store
+from rulecut.pipeline.result import Result
 from rulecut.present.page import write_report
 
 
@@ -17,16 +16,24 @@ def read(results, file):
     return pd.read_parquet(results / "datasets" / results.name / f"{file}.parquet")
 
 
-def test_the_answer_comes_first_and_needs_no_script(hostile, visit):
+@pytest.fixture(scope="module")
+def with_rows(hostile, tmp_path_factory):
+    path = tmp_path_factory.mktemp("rows") / "report.html"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Result, "show_rows", True)
+        write_report(hostile, ["hostile"], METHODS, path)
+    return path
+
+
+def test_the_page_needs_no_script(hostile, visit):
     page = visit(hostile / "report.html", java_script_enabled=False)
     data = hostile / "datasets" / "hostile"
     k = store.details(data / "choice.parquet", "choice")["k"]
     tree = load_tree(data / "trees" / "search.parquet", k=k)
     assert k == len(HOSTILE)
-    assert texts(page, "h1") == [f"{k} segments, and they are separate groups"]
+    assert texts(page, "article h1") == [f"{k} segments, and they are separate groups"]
     assert texts(page, ".card .rule") == tree.rules(sizes=False)
-    assert texts(page, ".card .size") == [f"{size} rows" for size in tree.sizes]
-    assert page.locator(".card").first.bounding_box()["y"] < 800
+    assert texts(page, ".card .size .below") == [f"{size} rows" for size in tree.sizes]
     assert "'same'" in page.text_content(".warnings")
     assert len(cells(page, ".columns tbody tr")) == 6
 
@@ -36,21 +43,24 @@ def test_the_answer_comes_first_and_needs_no_script(hostile, visit):
     assert shown == [f"{scores[m, each]:.1f}" for each in range(2, 16) for m in METHODS]
     assert page.locator(".card").count() == k
     assert not page.locator(".selector").is_visible()
-    assert page.locator("#published, #studies, #overview").count() == 0
+    assert page.locator("#published, #studies").count() == 0
 
 
 @pytest.mark.parametrize(("method", "k"), [("divclus", 15), ("search", 3), ("kmeans", 9)])
-def test_the_selector_changes_the_whole_view(hostile, visit, method, k):
-    page = visit(hostile / "report.html")
+def test_the_selector_changes_the_whole_view(hostile, with_rows, visit, method, k):
+    page = visit(with_rows)
     choose(page, method, k)
     unfold(page)
     labels = read(hostile, f"labels/{method}")[f"k{k}"]
     sizes = np.bincount(labels).tolist()
-    assert [int(text.split()[0]) for text in texts(page, ".card .size")] == sizes
-    drawn = page.locator(".map .marks").evaluate_all("all => all.map(p => p.getAttribute('d'))")
+    assert [int(text.split()[0]) for text in texts(page, ".card .size .below")] == sizes
+    drawn = page.locator(".map [stroke-linecap]").evaluate_all(
+        "all => all.map(p => p.getAttribute('d'))"
+    )
     assert [path.count("M") for path in drawn] == sorted(sizes, reverse=True)
     ward = np.bincount(read(hostile, "labels/ward")[f"k{k}"])
-    assert sorted(int(text.split()[0]) for text in texts(page, ".plain .leaf")) == sorted(ward)
+    leaves = [text for text in texts(page, ".dendrogram text") if text.endswith((" row", " rows"))]
+    assert sorted(int(text.split()[0]) for text in leaves[-k:]) == sorted(ward)
 
     cluster = None
     for label, name, *_ in cells(page, ".typical tbody tr"):
@@ -75,21 +85,11 @@ def test_a_rule_tree_shows_its_questions_rules_and_stability(hostile, visit):
     unfold(page)
     tree = load_tree(hostile / "datasets" / "hostile" / "trees" / "divclus.parquet", k=8)
     assert texts(page, ".card .rule") == tree.rules(sizes=False)
-    assert page.locator(".questions .fork p").count() == 14
-    leaves = [tuple(map(int, text.split()[:2])) for text in texts(page, ".questions .leaf")]
+    drawn = texts(page, ".dendrogram text")
+    assert sum(text[0] in "↑↓" for text in drawn) == 14
+    at = [place for place, text in enumerate(drawn) if text.endswith((" row", " rows"))][:8]
+    leaves = [(int(drawn[place - 1]), int(drawn[place].split()[0])) for place in at]
     assert sorted(leaves) == list(enumerate(tree.sizes))
-
-    forks = page.locator(".questions .upright").evaluate_all(
-        "all => all.map(i => [i.offsetLeft - i.parentNode.offsetLeft, "
-        "i.matches('.raised'), i.nextElementSibling.title])"
-    )
-    gains = [float(title.split()[1].rstrip("%")) for _, _, title in forks]
-    assert sorted(gains) == sorted(round(split.gain, 1) for split in tree.splits)
-    scale = page.locator(".questions .scale")
-    top, span = float(scale.inner_text().split("%")[0]), scale.bounding_box()["width"]
-    for (left, raised, _), gain in zip(forks, gains, strict=True):
-        drawn = top * (1 - left / span)
-        assert drawn > gain if raised else drawn == pytest.approx(gain, abs=0.2)
 
     own = "k == 8 and method == 'divclus'"
     jaccard = read(hostile, "stability").query(own)["jaccard"]
@@ -116,16 +116,16 @@ def test_the_legend_singles_out_a_cluster_on_the_map(hostile, visit):
     choose(page, "ward", 5)
     unfold(page)
     page.click(".legend button[value='3']")
-    assert texts(page, ".map text:not(.faint)") == ["3"]
+    assert texts(page, ".map text[data-label]:not(.faint)") == ["3"]
     page.click(".legend button[value='3']")
     assert page.locator(".faint").count() == 0
 
 
-def test_hostile_labels_stay_text(hostile, visit):
-    page = visit(hostile / "report.html")
+def test_hostile_labels_stay_text(with_rows, visit):
+    page = visit(with_rows)
     for method in METHODS:
         choose(page, method, 15)
-        shown = page.text_content(".view") + page.text_content(".measures")
+        shown = "".join(page.locator("[data-part]").all_text_contents())
         for label in [*HOSTILE, CATEGORY, "<i>class</i>"]:
             assert label in shown
         assert page.locator("u, b:text-is('x'), i:text-is('class')").count() == 0
@@ -133,18 +133,12 @@ def test_hostile_labels_stay_text(hostile, visit):
 
 
 @pytest.mark.parametrize("width", [380, 700])
-def test_a_narrow_window_neither_overflows_nor_overlaps(hostile, visit, width):
+def test_a_narrow_window_does_not_overflow(hostile, visit, width):
     page = visit(hostile / "report.html", width)
     choose(page, "divclus", 15)
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    assert LONG in page.inner_text(".questions")
+    assert LONG in page.inner_text(".branches")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    boxes = page.locator(".questions .fork p, .questions .leaf").evaluate_all(
-        "all => all.map(each => each.getBoundingClientRect())"
-    )
-    assert len(boxes) == 28 + 15
-    assert all(box["right"] <= width and box["width"] > 80 for box in boxes)
-    assert all(a["bottom"] <= b["top"] + 0.5 for a, b in pairwise(boxes))
 
 
 def test_a_printed_page_cuts_off_no_table(hostile, visit):
@@ -154,6 +148,9 @@ def test_a_printed_page_cuts_off_no_table(hostile, visit):
     page.emulate_media(media="print")
     assert page.evaluate("document.documentElement.scrollWidth") <= 688
     assert not page.locator(".selector").is_visible()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".columns table").is_visible()
+    assert not page.locator(".sql").is_visible()
 
 
 @pytest.mark.parametrize("methods", [["kmeans"], ["ward"], ["search"], ["ward_kmeans", "divclus"]])

@@ -2,10 +2,11 @@
 
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from present.pages import cells, choose, texts, unfold, wait_for
+from present.pages import cells, choose, download, texts, unfold, wait_for
 from present.runs import METHODS
 
 from rulecut.present import page as report
@@ -40,13 +41,13 @@ def test_the_selector_and_the_overview_choose_the_data_set(tiny, visit):
     page.wait_for_selector(".source:visible:has-text('protein.csv')")
     choose(page, "divclus", 5)
     unfold(page)
-    assert page.locator("article:visible .map .marks").count() == 5
-    assert "Italy" in page.inner_text("article:visible .typical")
+    assert "Ward, 5 clusters" in page.text_content("article:visible .dendrogram")
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     page.click("#overview a:text-is('tiny')")
     page.wait_for_selector(".source:visible:has-text('tiny.csv')")
     assert page.input_value("[name=data]") == "tiny"
-    assert page.evaluate("scrollY") < 200
+    wait_for(page, "divclus", 5)
+    assert abs(page.locator("#tables").bounding_box()["y"]) < 200
 
     page.go_back()
     wait_for(page, "divclus", 5)
@@ -55,6 +56,24 @@ def test_the_selector_and_the_overview_choose_the_data_set(tiny, visit):
     wait_for(page, "divclus", 5)
     assert page.url.endswith("#data=protein&method=divclus&k=5")
     assert page.input_value("[name=data]") == "protein"
+
+
+def test_a_study_opens_on_its_two_questions_and_their_answers(tiny, visit):
+    page = visit(tiny / "report.html")
+    answers = page.locator("#study .answers")
+    assert answers.bounding_box()["y"] + answers.bounding_box()["height"] < 800
+    cost, closeness = texts(page, "#study .answers p")
+    scores = pd.read_parquet(tiny / "scores.parquet").query("k > 1")
+    wide = scores.pivot(index=["dataset", "k"], columns="method", values="explained_inertia")
+    lead = wide["divclus"] - wide["ward"]
+    assert f"DIVCLUS-T {'gains' if lead.mean() > 0 else 'loses'} {abs(lead.mean()):.1f}," in cost
+    assert f"these {len(lead)} cases" in cost and f"DIVCLUS-T in {(lead > -1e-3).sum()}." in cost
+    assert "100 elements in 5 classes, up to 83 transfers" in closeness
+    assert page.locator("figure:not(:has([data-do=save]))").count() == 0
+    page.wait_for_selector("[data-shown]")
+    saved = ElementTree.parse(download(page, "protein-explained-inertia").path())
+    assert saved.getroot().tag == "{http://www.w3.org/2000/svg}svg"
+    assert {"protein", "Published", "Ward"} <= {text.text for text in saved.iterfind(".//{*}text")}
 
 
 def test_a_link_to_a_data_set_opens_it(tiny, visit):
@@ -76,8 +95,6 @@ def test_published_scores_stand_beside_ours_with_the_reasons(tiny, visit):
     assert [[cell.split()[-1] for cell in row] for row in shown] == expected
     assert texts(page, "#published li") == [reason for reason in published["reason"] if reason]
     assert len(texts(page, "#published li")) == len(texts(page, "#published sup")) == 2
-    assert "Italy" in page.text_content("#published svg")
-    assert texts(page, "#published figcaption b") == ["protein"]
     flare, pima = texts(page, "#published .absent")
     assert ("Flare" in flare, "Pima" in pima, "consent" in pima) == (True, True, True)
 
