@@ -1,6 +1,9 @@
 """Whether segments still fit new rows."""
 
+import html
+import re
 import warnings
+from datetime import date
 
 import naive
 import numpy as np
@@ -13,6 +16,7 @@ from scipy.stats import hypergeom
 
 from rulecut import RulecutError, RulecutNotice, segment
 from rulecut.assess.drift.shares import fisher
+from rulecut.present.page.drift import write_drift_page
 
 
 def fresh(rows=2000, seed=1):
@@ -125,3 +129,95 @@ def test_predict_warns_of_a_gross_shift_only(found):
         found.predict(new.head(2))
     with pytest.warns(RulecutNotice, match="very unlike"):
         found.predict(new.assign(age=new["age"] * 100))
+
+
+def page_of(drift, tmp_path, **options):
+    write_drift_page(drift, tmp_path / "drift.html", **options)
+    body = (tmp_path / "drift.html").read_text("utf-8").partition("<main")[2]
+    return html.unescape(re.sub(r"<[^>]*>", "", body))
+
+
+@pytest.mark.parametrize(
+    ("factor", "words"), [(100, "as large"), (2.5, "as large"), (0.001, "smaller")]
+)
+def test_a_change_of_unit_is_named_with_who_left_and_what_to_do(
+    found, rows, tmp_path, factor, words
+):
+    half = rows[::2].assign(spend=rows["spend"] * factor)
+    page = page_of(found.drift(half), tmp_path, table="march.csv", earlier="january.csv")
+    then, now = re.search(r"spend went from mean ([\d,.]+) to mean ([\d,.]+): ", page).groups()
+    assert float(then.replace(",", "")) == pytest.approx(rows["spend"].mean(), rel=1e-3)
+    assert float(now.replace(",", "")) == pytest.approx(half["spend"].mean(), rel=1e-3)
+    said = float(re.search(r"about ([\d,.]+) times", page)[1].replace(",", ""))
+    assert said == pytest.approx(max(factor, 1 / factor), rel=0.1) and f"times {words}" in page
+    moved = np.sum(found.predict(half) != found.labels[::2])
+    assert f"{moved} changed segment" in page and "200 left (50% of the earlier rows)" in page
+    assert "Check the unit of spend" in page and "segments explain" not in page
+    assert ("do not use the new rows' labels" in page) == ("spend" in str(found.rules()))
+    assert re.search(rf"march\.csv, checked on .* {date.today().year} against january\.csv", page)
+
+
+def test_a_wider_spread_is_not_told_as_a_new_mean(found):
+    new = fresh()
+    drift = found.drift(new.assign(age=45 + (new["age"] - 45) * 1.5))
+    assert "age is spread differently" in drift.summary and "unit" not in repr(drift)
+
+
+def test_an_outcome_that_falls_to_nothing(found, rows, tmp_path):
+    drift = found.drift(fresh().assign(churn="No"))
+    then = (rows["churn"] == "Yes").mean()
+    assert drift.drifted and not drift.columns["drifted"].any()
+    assert f"churn went from {then:.0%} Yes to 0% Yes" in drift.summary
+    assert "still fit" not in (page := page_of(drift, tmp_path)) and "churn has changed" in page
+
+
+def test_an_outcome_that_no_longer_follows_the_segments(found, rows):
+    new = fresh()
+    new["churn"] = np.random.default_rng(0).permutation(new["churn"])
+    drift = found.drift(new)
+    label, then, now = re.search(
+        r"In “Segment (\d)”, churn went from (\d+)% Yes to (\d+)%", drift.summary
+    ).groups()
+    for frame, said in ((rows, then), (new, now)):
+        own = frame["churn"][found.predict(frame) == int(label)]
+        assert int(said) == pytest.approx(100 * (own == "Yes").mean(), abs=0.51)
+
+
+def test_an_outcome_that_is_not_known_yet_is_no_change(found):
+    new = fresh()
+    for table in (
+        new.drop(columns="churn"),
+        new.assign(churn=None),
+        new.assign(churn=new["churn"][::3]),
+    ):
+        assert not (drift := found.drift(table)).drifted and not drift.notices
+
+
+def test_a_rare_amount_that_vanishes(rows):
+    claims = rows.assign(claim=np.where(rows.index % 16 == 0, rows.index + 50.0, 0))
+    found = segment(claims, k=2, clusters=(2, 2), use=["age", "spend"], describe=["claim"])
+    assert (
+        f"claim went from mean {claims['claim'].mean():.4g} to mean 0."
+        in found.drift(fresh().assign(claim=0)).summary
+    )
+
+
+def test_a_question_that_was_merged_away_is_not_in_the_rules(found, rows):
+    young = np.unique(found.labels[rows["age"] < 45]).tolist()
+    merged = found.merge(young)
+    merged = merged.merge(np.unique(merged.labels[rows["age"] > 45]).tolist()).rename({0: "Kept"})
+    drift = merged.drift(fresh())
+    assert drift.columns["column"][drift.columns["in_rules"]].tolist() == ["age"]
+    assert drift.segments["name"][0] == "Kept"
+
+
+def test_the_page_quotes_nothing_that_few_rows_have(found, tmp_path):
+    new = fresh(300)
+    new.loc[:99, "plan"] = [f"person{i // 4}@example.org" for i in range(100)]
+    new.loc[100:104, "plan"] = "gold"
+    new["spend"] = new["spend"].where(new.index == 0)
+    drift = found.drift(new)
+    page = page_of(drift, tmp_path)
+    assert "plan has new levels in 35% of the rows: 'gold'." in page
+    assert "example.org" not in page and f"{new['spend'][0]:,.0f}" not in page
+    assert "example.org" in page_of(drift, tmp_path, show_rows=True)

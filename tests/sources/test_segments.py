@@ -146,6 +146,16 @@ def test_a_large_text_file_is_read_like_a_small_one(customers, tmp_path, monkeyp
     assert np.array_equal(found.predict(path), found.predict(customers))
 
 
+def test_a_large_text_file_without_a_header(customers, tmp_path, monkeypatch):
+    rows, path = customers[::8], tmp_path / "rows.csv"
+    rows.to_csv(path, index=False, header=False)
+    found = segment(path, header=False, names=list(rows), **QUICK)
+    expected = found.drift(path)
+    monkeypatch.setattr("rulecut.sources.LARGE_TEXT_BYTES", 0)
+    assert np.array_equal(found.predict(path), found.labels)
+    assert found.drift(path).summary == expected.summary
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx"])
 def test_predict_writes_what_it_does_for_a_small_table(saved, customers, tmp_path, capsys, suffix):
     new = customers[::4].assign(age=customers["age"].mask(customers.index % 1_000 == 0))

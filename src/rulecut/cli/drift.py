@@ -49,7 +49,7 @@ def _tables(found: Drift) -> str:
         for row in found.segments.itertuples()
     ]
     columns = [
-        (row.title, row.then, row.now, f"{row.shift:.2f}", _mark(row.drifted))
+        (row.title, row.then, row.now, percent(row.shift), _mark(row.drifted))
         for row in found.columns.head(_MOST_COLUMNS).itertuples()
     ]
     blocks = [

@@ -64,7 +64,9 @@ class Change:
     @property
     def factor(self) -> float | None:
         """How many times as large the numbers are on average, whatever their signs."""
-        if self.column.kind != "numeric" or not (self.then.magnitude and self.now.magnitude):
+        if self.column.kind != "numeric" or self.column.flag:
+            return None
+        if not (self.then.magnitude and self.now.magnitude):
             return None
         return (self.now.magnitude / self.now.known) / (self.then.magnitude / self.then.known)
 

@@ -88,12 +88,12 @@ def outside_scope(count: int, then: float, now: float) -> str:
 
 @notice()
 def few_unseen_levels(columns: Sequence[str]) -> str:
-    return f"A few rows have levels that were never seen, in {listing(columns)}."
+    return f"Some rows have levels that were never seen, in {listing(columns)}."
 
 
 @notice()
 def few_new_gaps(columns: Sequence[str]) -> str:
-    return f"A few rows have gaps where there were none, in {listing(columns)}."
+    return f"Some rows have gaps where there were none, in {listing(columns)}."
 
 
 @notice()
@@ -122,8 +122,13 @@ def rows_moved(common: int, moved: int, joined: int, left: int) -> str:
 def check_units(columns: Sequence[str]) -> str:
     return (
         f"Check the unit of {_names(columns)}. If it has changed, convert the new values back and "
-        "check again. Until then, do not use the new rows' labels."
+        "check again."
     )
+
+
+@notice()
+def hold_labels(columns: Sequence[str]) -> str:
+    return f"The rules ask about {_names(columns)}, so do not use the new rows' labels until then."
 
 
 @notice()
@@ -142,7 +147,7 @@ def check_levels(columns: Sequence[str]) -> str:
 @notice()
 def segment_again() -> str:
     return (
-        "If the new table is recorded as the old one was, the rows themselves have changed. The "
+        "If all is recorded as it was before, the rows themselves have changed. The "
         "rules can still label them, but the segments' sizes and profiles are out of date: make "
         "the segments again from the new rows."
     )

@@ -82,8 +82,8 @@ def column_table(counting: Counting, then: Counts, now: Counts, least: int) -> p
                 "drifted": any(t.shift >= _SHIFT[in_rules] and t.chance < bar for t in tests),
             }
         )
-    frame = pd.DataFrame(rows, columns=None if rows else ["column", "shift", "drifted"])
-    return frame.sort_values(["drifted", "shift"], ascending=False, ignore_index=True)
+    frame = pd.DataFrame(rows, columns=None if rows else ["column", "in_rules", "shift", "drifted"])
+    return frame.sort_values(["drifted", "in_rules", "shift"], ascending=False, ignore_index=True)
 
 
 def outcome_table(counting: Counting, then: Counts, now: Counts, least: int) -> pd.DataFrame:
@@ -125,6 +125,8 @@ def _text(column: Column, counts: ColumnCounts, level: int | None, least: int) -
         share = percent(counts.cells[level] / counts.known)
         return f"{share} {column.level_title(column.levels[level])}"
     mean = counts.total / counts.known
+    if column.flag and 0 <= mean <= 1:
+        return f"{percent(mean)} yes"
     if column.kind == "date":
         return f"mean {moment_text(mean)[:10]}"
     if column.notation.time:

@@ -150,8 +150,11 @@ def _judged(
         for code, advise in _ADVICE.items()
         if (own := [cause.columns[0] for cause in of_columns if cause.code == code])
     ]
+    asked = {column.title for column in counting.columns if column.name in counting.asked}
+    if suspect := [name for said in advice for name in said.columns if name in asked]:
+        advice.append(notices.hold_labels(suspect))
+    advice += [notices.check_outcomes(changed)] if changed else []
     advice += [notices.segment_again()] if unfit else []
-    advice += [notices.check_outcomes(changed)] if changed and not unfit else []
     drifted = unfit or bool(changed)
     return Drift(drifted, findings, advice, segments, columns, outcomes, *explained, moves)
 
