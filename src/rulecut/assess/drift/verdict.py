@@ -11,11 +11,11 @@ import pandas as pd
 from rulecut.assess.drift import notices, tables
 from rulecut.assess.drift.counts import Counting, Counts
 from rulecut.assess.drift.moves import Moves
+from rulecut.assess.words import FEWEST_QUOTED
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import Notice, notify
 from rulecut.core.phrases import ABSENT
 
-_SHAREABLE_ROWS = 5
 _FEW_ROWS = 200
 _MOST_NAMED = 3
 _RESCALED = 2.0
@@ -101,7 +101,7 @@ def judge(
         )
     if absent := [column.title for column in counting.columns if column.name not in now.columns]:
         notify(notices.not_compared(absent))
-    whole, shared = (_judged(counting, then, now, moves, names, n) for n in (1, _SHAREABLE_ROWS))
+    whole, shared = (_judged(counting, then, now, moves, names, n) for n in (1, FEWEST_QUOTED))
     return replace(whole, shared=shared)
 
 
