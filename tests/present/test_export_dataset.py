@@ -85,7 +85,7 @@ def test_a_workbook_says_what_it_leaves_out(hostile, tmp_path, monkeypatch, limi
 def test_without_a_rule_tree_there_are_no_rules(hostile, tmp_path):
     export_dataset(hostile, "hostile", ["ward"], tmp_path)
     names = {path.name for path in tmp_path.iterdir()}
-    assert names == {"README.txt", "labels.csv", "labels.xlsx", "segments.xlsx"}
+    assert names == {"README.txt", "labels.csv", "labels.xlsx", "segments.xlsx", "segments.pptx"}
     assert list(pd.read_csv(tmp_path / "labels.csv"))[1:] == [f"ward_k{k}" for k in range(2, 16)]
 
 

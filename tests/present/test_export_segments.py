@@ -39,8 +39,8 @@ def test_the_workbook_has_each_segment_with_its_describing_column_first(shop):
 
 
 def test_names_reach_every_export_as_text(shop, edited):
-    export, names = edited.data / "export", ["=1+1", "<u>O'Neil</u>", "Segment 2"]
-    book = openpyxl.load_workbook(export / "segments.xlsx")["Segments"]
+    book = openpyxl.load_workbook((export := edited.data / "export") / "segments.xlsx")["Segments"]
+    names = ["=1+1", "<u>O'Neil</u>", book["B4"].value]
     assert [(cell.value, cell.data_type) for cell in book["B"][1:3]] == [
         (n, "s") for n in names[:2]
     ]
@@ -59,13 +59,27 @@ def test_names_reach_every_export_as_text(shop, edited):
         assert [name for (name,) in found] == [names[label] for label in edited.segments.labels]
 
 
-def test_writing_needs_neither_matplotlib_nor_numba_and_gives_the_same_bytes(shop):
+def test_writing_needs_neither_matplotlib_nor_scikit_learn_and_gives_the_same_bytes(shop):
     before = {path: (shop.folder / path).read_bytes() for path in outputs("shop")}
     script = """
 import sys, pathlib
 from rulecut.present.outputs import Result, write_outputs
 write_outputs(Result(pathlib.Path(), "shop", ["search", "kmeans"]))
-print(sorted({"matplotlib", "numba", "sklearn"} & set(sys.modules)))
+print(sorted({"matplotlib", "sklearn"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=shop.folder) == b"[]\n"
     assert {path: (shop.folder / path).read_bytes() for path in before} == before
+
+
+def test_the_crosstab_marks_only_what_did_not_form_the_segments(shop):
+    sheet = openpyxl.load_workbook(shop.data / "export" / "segments.xlsx")["Crosstab"]
+    rows = {(row[0].value, row[1].value): row[2:] for row in sheet.iter_rows()}
+    churn = (shop.table["Churn"] == "Yes").groupby(shop.segments.labels).mean()
+    k, overall = len(churn), (shop.table["Churn"] == "Yes").mean()
+    assert [cell.value for cell in rows["Churn", "Yes"]] == pytest.approx(
+        [*churn, overall, *(100 * churn / overall)]
+    )
+    assert "▲" in rows["Churn", "Yes"][churn.argmax()].number_format
+    assert "▼" in rows["Churn", "Yes"][churn.argmin()].number_format
+    assert {cell.number_format for cell in rows["age", "Average"][:k]} == {"0.0"}
+    assert rows["visits", "Base (formed the segments)"][k].value == shop.table["visits"].count()

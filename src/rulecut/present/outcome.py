@@ -65,6 +65,11 @@ class Outcome:
         return max(0, _SIGNIFICANT_DIGITS - 2 - math.floor(math.log10(spread)))
 
     @property
+    def number_format(self) -> str:
+        """`text`, as a spreadsheet's format."""
+        return f"#,##0.{'0' * self.decimals}".rstrip(".") if self.is_number else "0%"
+
+    @property
     def overall(self) -> str:
         return self.text(self.details["overall"])
 

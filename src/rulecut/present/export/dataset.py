@@ -1,23 +1,24 @@
-"""A data set's labels, rules and segment table, as CSV, SQL and Excel."""
+"""A data set's labels, rules and segments, as CSV, SQL, Excel and PowerPoint."""
 
 import re
-from itertools import groupby
-from operator import itemgetter
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.cluster.methods import METHODS
-from rulecut.core.files import write_text
-from rulecut.data.storage import load_ids
+from rulecut.core.files import replacing, write_text
 from rulecut.pipeline.result import Result
-from rulecut.present.export.delimited import APOSTROPHES, write_delimited
+from rulecut.present.export.crosstab import cells_of
+from rulecut.present.export.delimited import write_delimited
+from rulecut.present.export.notices import apostrophes
 from rulecut.present.export.segments import segment_sheets
 from rulecut.present.export.workbook import write_workbook
 from rulecut.present.segmentation import Segmentation, Segmentations
 from rulecut.tree.sql import rule_sql
 from rulecut.tree.text import clauses_text
+from rulecut.tree.tree import Tree
 
 # A workbook takes about a second for every 100,000 cells.
 _CELLS_FOR_EVERY_K = 120_000
@@ -25,7 +26,14 @@ _CELLS_FOR_EVERY_METHOD = 1_000_000
 _MOST_ROWS = 250_000
 _RULES = "rules.csv holds each cluster's size and rule, in words and as an SQL condition."
 
-BRIEF_FILES = ("README.txt", "labels.csv", "rules.csv", "segments.sql", "segments.xlsx")
+BRIEF_FILES = (
+    "README.txt",
+    "labels.csv",
+    "rules.csv",
+    "segments.sql",
+    "segments.xlsx",
+    "segments.pptx",
+)
 """What `export_briefly` writes."""
 
 Partition = tuple[str, int]
@@ -36,14 +44,15 @@ def export_dataset(results: Path, dataset: str, methods: list[str], out: Path) -
     folder = Result(results, dataset, methods)
     first = Segmentations(folder).first
     partitions = [(method, k) for method in folder.methods for k in folder.ks_of(method)]
-    labels = _labels(folder, partitions)
+    trees = _trees(folder, partitions, first)
+    labels = _labels(folder, partitions, trees)
     notes = _write_labels(labels, "for every method and K", out)
     places, scope = _workbook_columns(labels, first)
     notes.append(f"labels.xlsx holds {scope}")
     _write_book(
         {"Labels": labels.select(places)} if places else {}, notes[-1:], out / "labels.xlsx"
     )
-    if rules := _rules(folder, partitions):
+    if rules := _rules(trees):
         notes += _write_rules(rules, out)
         notes.append(
             "rules.xlsx holds the same as rules.csv. Its first sheet is "
@@ -52,31 +61,37 @@ def export_dataset(results: Path, dataset: str, methods: list[str], out: Path) -
         shown = rules.filter((pc.field("method") == first.method) & (pc.field("k") == first.k))
         sheets = {f"K = {first.k}": shown, "All rules": rules}
         _write_book(sheets, [_RULES, notes[-1]], out / "rules.xlsx")
-    _finish(first, notes, out)
+    _finish(folder, first, notes, out)
 
 
 def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
     """Write only what concerns the segments shown, and no workbook that grows with the rows."""
     partitions = [(shown.method, shown.k)]
-    labels = _labels(folder, partitions)
+    trees = _trees(folder, partitions, shown)
+    labels = _labels(folder, partitions, trees)
     notes = _write_labels(labels, f"by {METHODS[shown.method]} at K = {shown.k}", out)
     if shown.sample:
         notes.append(
             f"labels.csv has only a sample: {shown.sample:,} of the {shown.rows:,} rows. "
             "`rulecut predict` labels them all."
         )
-    if rules := _rules(folder, partitions):
+    if rules := _rules(trees):
         notes += _write_rules(rules, out)
-    _finish(shown, notes, out)
+    _finish(folder, shown, notes, out)
 
 
-def _finish(shown: Segmentation, notes: list[str], out: Path) -> None:
-    overflow = "(too long for an Excel cell: see rules.csv)"
-    write_workbook(segment_sheets(shown), out / "segments.xlsx", overflow=overflow)
-    notes.append(
-        f"segments.xlsx has a row for each segment of {METHODS[shown.method]} at K = {shown.k}: "
-        "its name, size and stability, and its share or average in each column."
-    )
+def _finish(folder: Result, shown: Segmentation, notes: list[str], out: Path) -> None:
+    from rulecut.present.export.slides import deck_bytes
+
+    cells, overflow = cells_of(folder, shown), "(too long for an Excel cell: see rules.csv)"
+    write_workbook(segment_sheets(shown, cells), out / "segments.xlsx", overflow=overflow)
+    with replacing(out / "segments.pptx") as partial:
+        partial.write_bytes(deck_bytes(folder, shown, cells))
+    notes += [
+        f"segments.xlsx has a row for each segment of {METHODS[shown.method]} at K = {shown.k}, "
+        "and a table of every column by segment.",
+        "segments.pptx has those segments as slides, whose text, tables and charts can be edited.",
+    ]
     if shown.tree:
         write_text(out / "segments.sql", shown.sql() + "\n")
         notes.append(
@@ -86,16 +101,26 @@ def _finish(shown: Segmentation, notes: list[str], out: Path) -> None:
     write_text(out / "README.txt", "\n\n".join(notes) + "\n")
 
 
-def _labels(folder: Result, partitions: list[Partition]) -> pa.Table:
-    """A column for each partition, and after it the segments' names if their user gave any."""
-    labels = load_ids(folder.file("table"))
-    for method, own in groupby(partitions, itemgetter(0)):
-        ks = [k for _, k in own]
-        for k, column in zip(ks, folder.labels(method, ks).columns, strict=True):
-            labels = labels.append_column(f"{method}_k{k}", column)
-            if method in folder.tree_methods and (names := folder.tree(method, k).names):
-                named = pa.DictionaryArray.from_arrays(column.combine_chunks(), names)
-                labels = labels.append_column(f"{method}_k{k}_name", named)
+def _trees(
+    folder: Result, partitions: list[Partition], shown: Segmentation
+) -> dict[Partition, Tree]:
+    """If their user named any of the segments shown, all have the names that the report has."""
+    trees = {each: folder.tree(*each) for each in partitions if each[0] in folder.tree_methods}
+    if shown.tree and shown.tree.names:
+        trees[shown.method, shown.k] = replace(shown.tree, names=tuple(shown.names))
+    return trees
+
+
+def _labels(folder: Result, partitions: list[Partition], trees: dict[Partition, Tree]) -> pa.Table:
+    """The ids, a column for each partition, and after it the segments' names if they have any."""
+    labelled = {method: folder.labelled(method) for method in dict(partitions)}
+    labels = labelled[partitions[0][0]].select([0])
+    for method, k in partitions:
+        column, tree = labelled[method][f"k{k}"], trees.get((method, k))
+        labels = labels.append_column(f"{method}_k{k}", column)
+        if tree and tree.names:
+            places = pc.if_else(pc.less(column, 0), None, column)
+            labels = labels.append_column(f"{method}_k{k}_name", pc.take(tree.names, places))
     return labels
 
 
@@ -105,7 +130,7 @@ def _write_labels(labels: pa.Table, scope: str, out: Path) -> list[str]:
         "Clusters count from 0."
     ]
     if changed := write_delimited(labels, out / "labels.csv"):
-        notes.append(f"labels.csv, {changed:,} of its cells: {APOSTROPHES}")
+        notes.append(apostrophes("labels.csv", changed))
     return notes
 
 
@@ -130,8 +155,7 @@ def _workbook_columns(labels: pa.Table, first: Segmentation) -> tuple[list[int],
     return of_lead, f"each row's cluster for {METHODS[first.method]}, K = {first.k} only, {rest}"
 
 
-def _rules(folder: Result, partitions: list[Partition]) -> pa.Table:
-    trees = {each: folder.tree(*each) for each in partitions if each[0] in folder.tree_methods}
+def _rules(trees: dict[Partition, Tree]) -> pa.Table:
     named = any(tree.names for tree in trees.values())
     rows = [
         {
@@ -152,7 +176,7 @@ def _rules(folder: Result, partitions: list[Partition]) -> pa.Table:
 def _write_rules(rules: pa.Table, out: Path) -> list[str]:
     # Without the mark, Excel misreads the ≤ that nearly every file of rules has.
     if changed := write_delimited(rules, out / "rules.csv", bom=True):
-        return [_RULES, f"rules.csv, {changed:,} of its cells: {APOSTROPHES}"]
+        return [_RULES, apostrophes("rules.csv", changed)]
     return [_RULES]
 
 

@@ -9,7 +9,8 @@ from rulecut.core import store
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath, ownership
 from rulecut.core.notices import notify
-from rulecut.present.export.delimited import APOSTROPHES, write_delimited
+from rulecut.present.export.delimited import write_delimited
+from rulecut.present.export.notices import apostrophes
 from rulecut.present.export.workbook import write_workbook
 
 SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -30,7 +31,7 @@ def write_frame(frame: pd.DataFrame, path: StrPath, kind: str = "predictions") -
     elif suffix == ".xlsx":
         write_workbook({"Rows": table}, path)
     elif changed := write_delimited(table, path, separator=SEPARATORS[suffix]):
-        notify(f"{path.name}, {changed:,} of its cells: {APOSTROPHES}")
+        notify(apostrophes(path.name, changed))
 
 
 def _suffix(path: Path) -> str:

@@ -2,13 +2,13 @@
 
 import io
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,16 +20,28 @@ from rulecut.core.files import replacing
 
 MAX_ROWS = 1_048_575  # Below the header.
 MAX_CHARACTERS = 32_767
+CREATED = datetime(2000, 1, 1)
+"""The date of every workbook and deck. It keeps their bytes the same, and marks them as ours."""
 _MAX_DIGITS = 15
-_WIDEST = 80
+_WIDEST, _WIDEST_NUMBER = 80, 18
 _CELLS_IN_MEMORY = 20_000
 """A larger workbook passes through temporary files."""
 _FORMAT = b"format"
 
 
-def write_workbook(sheets: Mapping[str, pa.Table], path: Path, *, overflow: str = "") -> None:
+class Styled(NamedTuple):
+    """A table with XlsxWriter's format properties for each cell, beside those of its column."""
+
+    table: pa.Table
+    styles: Sequence[Sequence[dict[str, Any]]] = ()
+
+
+Sheets = Mapping[str, pa.Table | Styled]
+
+
+def write_workbook(sheets: Sheets, path: Path, *, overflow: str = "") -> None:
     """Text too long for a cell is an error, unless ``overflow`` is given to stand in for it."""
-    for table in sheets.values():
+    for table, _ in map(_styled, sheets.values()):
         if len(table) > MAX_ROWS:
             raise RulecutError(
                 f"{path.name}: an Excel sheet holds {MAX_ROWS:,} rows below its header, not "
@@ -46,17 +58,17 @@ def write_workbook(sheets: Mapping[str, pa.Table], path: Path, *, overflow: str 
         ) from error
 
 
-def workbook_bytes(sheets: Mapping[str, pa.Table], *, overflow: str = "") -> bytes:
+def workbook_bytes(sheets: Sheets, *, overflow: str = "") -> bytes:
     """The same bytes on every run. A float column takes its Excel format from `formatted`."""
-    content = io.BytesIO()
+    content, styled = io.BytesIO(), {name: _styled(sheet) for name, sheet in sheets.items()}
     with ExitStack() as stack:
         options: dict[str, Any] = {"in_memory": True}
-        if sum(len(table) * table.num_columns for table in sheets.values()) > _CELLS_IN_MEMORY:
+        if sum(len(table) * table.num_columns for table, _ in styled.values()) > _CELLS_IN_MEMORY:
             options = {"constant_memory": True, "tmpdir": stack.enter_context(TemporaryDirectory())}
         book = Workbook(content, options)
-        book.set_properties({"created": datetime(2000, 1, 1)})  # It also marks the file as ours.
-        for name, table in sheets.items():
-            _write_sheet(book, name, table, overflow)
+        book.set_properties({"created": CREATED})
+        for name, sheet in styled.items():
+            _write_sheet(book, name, sheet, overflow)
         try:
             book.close()
         except FileCreateError as error:
@@ -69,8 +81,12 @@ def formatted(name: str, number_format: str) -> pa.Field:
     return pa.field(name, pa.float64(), metadata={_FORMAT: number_format})
 
 
-def _write_sheet(book: Workbook, name: str, table: pa.Table, overflow: str) -> None:
-    sheet = book.add_worksheet(name)
+def _styled(sheet: pa.Table | Styled) -> Styled:
+    return sheet if isinstance(sheet, Styled) else Styled(sheet)
+
+
+def _write_sheet(book: Workbook, name: str, styled: Styled, overflow: str) -> None:
+    sheet, (table, styles) = book.add_worksheet(name), styled
 
     def write_text(row: int, place: int, value: Any, style: Any = None) -> None:
         text = str(value)
@@ -87,12 +103,12 @@ def _write_sheet(book: Workbook, name: str, table: pa.Table, overflow: str) -> N
         else:
             sheet.write_string(row, place, text, style)
 
-    def write_float(row: int, place: int, value: float) -> None:
-        (sheet.write_number if math.isfinite(value) else write_text)(row, place, value)
+    def write_float(row: int, place: int, value: float, style: Any = None) -> None:
+        (sheet.write_number if math.isfinite(value) else write_text)(row, place, value, style)
 
     look = cache(lambda **style: book.add_format({**style, "valign": "top"}))
-    heading = book.add_format({"bold": True, "bottom": 1})
-    writers = []
+    heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
+    writers, usual = [], []
     style: dict[str, Any]
     for place, (title, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         if pa.types.is_boolean(column.type):
@@ -105,19 +121,23 @@ def _write_sheet(book: Workbook, name: str, table: pa.Table, overflow: str) -> N
         else:
             writer, style = write_text, {"num_format": "@", "text_wrap": True}
         writers.append(writer)
+        usual.append(style)
         values = [] if table.field(place).metadata else column[:200].to_pylist()
         longest = max(len(str(value)) for value in [title, *values, "0,000.00"])
-        width = min(longest + 3, _WIDEST)
+        width = min(longest + 3, _WIDEST_NUMBER if table.field(place).metadata else _WIDEST)
         sheet.set_column(place, place, width, look(**style))
         write_text(0, place, title, heading)
-    sheet.freeze_panes(1, 0)
+    sheet.freeze_panes(1, 2 if styles else 0)
 
     row = 0
     for batch in table.to_batches(50_000):
         for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
             row += 1
             for place, value in enumerate(values):
-                if value is not None:
+                if styles and (own := styles[row - 1][place]):
+                    write = sheet.write_blank if value is None else writers[place]
+                    write(row, place, value, look(**usual[place] | own))
+                elif value is not None:
                     writers[place](row, place, value)
 
 

@@ -1,0 +1,124 @@
+"""The slides that are tables: the overview, the gains and the comparison."""
+
+from collections.abc import Iterable, Sequence
+
+from rulecut.core.phrases import percent
+from rulecut.present.export.slides import canvas, charts
+from rulecut.present.export.slides.canvas import BODY, Box, Cell, Deck, Text
+from rulecut.present.facts import facts
+from rulecut.present.outcome import Outcome
+from rulecut.present.palette import INK, MUTED, PANEL, PAPER, SHADES, colour, ink_on, shade
+from rulecut.present.segmentation import Segment, Segmentation
+from rulecut.present.wording import THRESHOLD, separated_threshold, shortened
+
+MOST_COMPARED = 10
+_MOST_FACTS = 4
+_MOST_LINES = 24
+_TAG, _FACT = 34, 100
+_ABOVE_NOTE = BODY._replace(height=BODY.height - 22)
+_NOTE = Box(BODY.left, BODY.top + BODY.height - 16, BODY.width, 26)
+
+
+def rule_text(rule: str) -> str:
+    return THRESHOLD.sub(separated_threshold, rule)
+
+
+def overview(deck: Deck, shown: Segmentation) -> None:
+    listed = [(segment, facts(shown, segment)[:_MOST_FACTS]) for segment in shown.listed]
+    headings = [fact.heading for fact in listed[0][1]]
+    rows = [_header(["", "Segment and its rule" if shown.tree else "Segment"], headings)]
+    size = 16 if len(listed) < 7 else 13
+    for segment, own in listed:
+        about = [Text(segment.name, size, bold=True)]
+        about += [Text(shortened(rule_text(segment.rule), 400), size - 3, colour=MUTED)] * bool(
+            shown.tree
+        )
+        rows.append(
+            [_tag(segment), Cell(about, PANEL), *(_figure(f.figure, f.below, size) for f in own)]
+        )
+    widths = [_TAG, BODY.width - _TAG - _FACT * len(headings), *[_FACT] * len(headings)]
+    _paged(deck, "The segments at a glance", rows, widths, BODY)
+
+
+def gains(deck: Deck, shown: Segmentation, target: Outcome) -> None:
+    curve = target.curve[:MOST_COMPARED]
+    segments = [shown.segment(label) for label, _, _ in curve]
+    tags = {segment.label: segment.tag for segment in shown.segments}
+    whole = target.column.title if target.is_number else target.subject()
+    slide = deck.slide(
+        target.gains([tags.get(label, label) for label in range(shown.k)]).rstrip(".")
+        or f"Where to find {whole}"
+    )
+    rows = [_header([""], ["Rows so far", "Outcome so far", target.subject(), "Lift"])]
+    for segment, (label, share, captured) in zip(segments, curve, strict=True):
+        rate = _figure(target.rate(label), target.interval(label) * (len(curve) < 9))
+        so_far = map(_figure, map(percent, (share, captured)))
+        rows.append([_tag(segment), *so_far, rate, _figure(target.lift(label))])
+    canvas.table(slide, _ABOVE_NOTE._replace(width=420), rows, [_TAG, 86, 86, 144, 70])
+    beside = _ABOVE_NOTE._replace(left=BODY.left + 440, width=BODY.width - 440)
+    charts.gains(slide, beside, curve, [each.tag for each in segments], f"Share of all {whole}")
+    note = (
+        "Take the segments from the top down. The dashed line is what rows picked at random would "
+        f"hold. Lift is the segment's figure divided by the overall {target.overall}."
+    )
+    canvas.write(slide, _NOTE, [Text(note, 11, colour=MUTED)])
+
+
+def comparison(deck: Deck, shown: Segmentation) -> None:
+    places = {segment.label: place for place, segment in enumerate(shown.segments)}
+    note = (
+        "Orange is above the figure for all rows, and blue is below. The darker, the further. A "
+        "percentage is a share of the segment's rows, and any other figure is an average."
+    )
+    for start in range(0, len(shown.segments) * bool(shown.lines), MOST_COMPARED):
+        segments = shown.listed[start : start + MOST_COMPARED]
+        room = min(130, (BODY.width - 190) / (len(segments) + 1))
+        size, first = 12 if room > 80 else 10, BODY.width - room * (len(segments) + 1)
+        names = (_tag(each, shortened(each.name, int(room * 0.55))) for each in segments)
+        rows = [[*_header([""], []), *names, *_header([], ["All rows"])]]
+        for line in shown.lines[:_MOST_LINES]:
+            cells = [line.cells[places[segment.label]] for segment in segments]
+            rows.append(
+                [
+                    Cell([Text(shortened(line.label, 70), size)], PANEL),
+                    *(Cell([Text(c.text, size)], SHADES[shade(c.difference)], True) for c in cells),
+                    Cell([Text(line.overall_text, size, bold=True)], PANEL, True),
+                ]
+            )
+        widths = [first, *[room] * (len(segments) + 1)]
+        _paged(deck, "How the segments compare", rows, widths, _ABOVE_NOTE, note)
+
+
+def _paged(
+    deck: Deck,
+    title: str,
+    rows: Sequence[Sequence[Cell]],
+    widths: Sequence[float],
+    box: Box,
+    note: str = "",
+) -> None:
+    pages = canvas.pages(rows, widths, box.height)
+    for number, page in enumerate(pages, start=1):
+        slide = deck.slide(title + f" ({number} of {len(pages)})" * (len(pages) > 1))
+        canvas.table(slide, box, page, widths)
+        if note:
+            canvas.write(slide, _NOTE, [Text(note, 11, colour=MUTED)])
+
+
+def _header(left: Iterable[str], centred: Iterable[str]) -> list[Cell]:
+    return [
+        Cell([Text(shortened(words, 50), 11, True, PAPER)], INK, middle)
+        for middle, headings in ((False, left), (True, centred))
+        for words in headings
+    ]
+
+
+def _tag(segment: Segment, below: str = "") -> Cell:
+    fill = colour(segment.label)
+    texts = [Text(segment.tag, 13, True, ink_on(fill)), Text(below, 9, colour=ink_on(fill))]
+    return Cell(texts[: 1 + bool(below)], fill, True)
+
+
+def _figure(figure: str, below: str = "", size: int = 13) -> Cell:
+    texts = [Text(figure, size, bold=True), Text(below, 10, colour=MUTED)]
+    return Cell(texts[: 1 + bool(below)], PANEL, True)

@@ -1,0 +1,80 @@
+"""The deck, as a program that opens it finds it."""
+
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from pptx import Presentation
+
+from rulecut.present.export.slides import canvas, charts
+from rulecut.present.export.slides.canvas import BODY, Box, Cell, Deck, Text
+
+
+def opened(found):
+    return Presentation(found.data / "export" / "segments.pptx")
+
+
+def words(slide):
+    return "\n".join(shape.text for shape in slide.shapes if shape.has_text_frame)
+
+
+def first(slide, kind):
+    return next(getattr(shape, kind) for shape in slide.shapes if getattr(shape, f"has_{kind}"))
+
+
+def all_text(content):
+    """Of every part of an Office file, and of the files within it."""
+    with zipfile.ZipFile(io.BytesIO(content)) as parts:
+        return "".join(
+            all_text(parts.read(name)) if name.endswith("xlsx") else repr(parts.read(name))
+            for name in parts.namelist()
+        )
+
+
+def test_the_deck_has_the_finding_overview_segments_comparison_and_method(shop):
+    deck, labels = opened(shop), shop.segments.labels
+    finding, overview, *own, comparison, method = deck.slides
+    sizes = shop.table.groupby(labels).size()
+    rows, spend = first(finding, "chart").plots[0].series
+    assert rows.values == pytest.approx((sizes / sizes.sum()).tolist())
+    totals = shop.table.groupby(labels)["YearlySpend"].sum()
+    assert spend.values == pytest.approx((totals / totals.sum()).tolist())
+    listed = [row.cells[1].text.split("\n")[1] for row in list(first(overview, "table").rows)[1:]]
+    assert [rule.replace(",", "") for rule in listed] == shop.segments.rules()
+    for slide, size in zip(own, sizes, strict=True):
+        assert f"{size:,} rows" in words(slide)
+    lines = {row.cells[0].text: list(row.cells)[1:-1] for row in first(comparison, "table").rows}
+    ages = shop.table.groupby(labels)["age"].mean().tolist()
+    assert [float(cell.text) for cell in lines["age"]] == pytest.approx(ages, abs=0.05)
+    assert "1,200 rows of shop.csv" in words(method)
+    for shape in (shape for slide in deck.slides for shape in slide.shapes):
+        assert 0 <= shape.left <= shape.left + shape.width <= deck.slide_width
+        assert 0 <= shape.top <= shape.top + shape.height <= deck.slide_height
+
+
+def test_names_stay_text_on_the_slides_and_behind_the_charts():
+    names = ["=1+1", "<u>O'Neil</u> & {x} %s", "bell\a"]
+    deck = Deck(names[2], names[2])
+    slide = deck.slide(names[1])
+    charts.bars(slide, BODY, names, {names[0]: [1, None, 3], names[1]: [1, 2, 3]}, ["#000000"] * 2)
+    (slide,) = Presentation(io.BytesIO(deck.to_bytes())).slides
+    assert slide.shapes.title.text == names[1]
+    chart = first(slide, "chart")
+    assert list(chart.plots[0].categories) == [*names[:2], "bell "]
+    sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
+    assert [(sheet[at].value, sheet[at].data_type) for at in ("A2", "B1")] == [("=1+1", "s")] * 2
+    assert [cell.value for cell in sheet["B"][1:]] == [1, None, 3]
+
+
+def test_long_text_shrinks_and_long_tables_go_on_over_slides():
+    slide = Deck("", "").slide("")
+    for repeats in (1, 20, 2000):
+        canvas.write(slide, Box(0, 0, 200, 60), [Text("word " * repeats, 20)])
+    short, long, endless = (s.text_frame.paragraphs[0].runs[0] for s in list(slide.shapes)[-3:])
+    assert short.font.size.pt == 20 > long.font.size.pt
+    assert long.text == "word " * 20
+    assert len(endless.text) < 250
+    rows = [[Cell([Text(str(number), 10)])] for number in range(21)]
+    pages = canvas.pages(rows, [100], 400)
+    assert pages == [rows[:11], [rows[0], *rows[11:]]]
