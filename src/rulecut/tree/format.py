@@ -1,6 +1,7 @@
 """The tree file as it is written: one Parquet row per split, for one tree or one tree per K."""
 
 import json
+import math
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -28,6 +29,21 @@ _SCHEMA = pa.schema(
 
 def save_trees(path: StrPath, trees: Mapping[int, Splits], **details: Any) -> None:
     """Write trees of one table, by the K that each was asked for."""
+    own, rows = _contents(trees)
+    data = pa.Table.from_pylist(rows, _SCHEMA)
+    store.write(path, "trees", data, checksum=checksum(own, data.to_pylist()), **own, **details)
+
+
+def as_json(tree: Splits) -> dict[str, Any]:
+    """All that the tree's file holds, as plain values. An infinite threshold is None."""
+    own, rows = _contents({tree.n_clusters: tree})
+    splits = pa.Table.from_pylist(rows, _SCHEMA).to_pylist()
+    for split in splits:
+        split["threshold"] = None if split["threshold"] == math.inf else split["threshold"]
+    return json.loads(json.dumps(own | {"splits": splits}))
+
+
+def _contents(trees: Mapping[int, Splits]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     rows = [
         {
             "k": k,
@@ -45,7 +61,6 @@ def save_trees(path: StrPath, trees: Mapping[int, Splits], **details: Any) -> No
     ]
     columns = {column.name: column for tree in trees.values() for column in tree.columns}
     first = next(iter(trees.values()))
-    data = pa.Table.from_pylist(rows, _SCHEMA)
     own = {
         "columns": [column.to_json() for column in columns.values()],
         "inputs": first.inputs,
@@ -58,11 +73,14 @@ def save_trees(path: StrPath, trees: Mapping[int, Splits], **details: Any) -> No
                 "cluster_of": tree.cluster_of,
                 "names": tree.names,
                 "merge_loss": tree.merge_loss,
+                "given": tree.given,
+                "scope": tree.scope and tree.scope.to_json(),
+                "rollup": tree.rollup and tree.rollup.to_json(),
             }
             for k, tree in trees.items()
         ],
     }
-    store.write(path, "trees", data, checksum=checksum(own, data.to_pylist()), **own, **details)
+    return own, rows
 
 
 def checksum(details: Mapping[str, Any], rows: list[dict[str, Any]]) -> int:

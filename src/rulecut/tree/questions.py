@@ -90,6 +90,11 @@ class Question:
         return Condition(self.column, self.threshold, missing=not self.missing)
 
 
+def known(column: Column) -> Condition:
+    """Any value but a missing one."""
+    return Condition(column, codes=frozenset(range(len(column.levels))), unseen=True)
+
+
 def question_key(question: Question) -> tuple[object, ...]:
     """What is asked, as a hashable value that knows the column only by its name."""
     return question.column.name, question.threshold, question.codes, question.missing
@@ -101,7 +106,7 @@ def threshold_between(column: Column, low: float, high: float) -> float:
         return math.inf
     if column.kind == "date":
         return _roundest_moment(low, high)
-    if "time" in column.notation:  # In seconds: a day, an hour, a quarter, five minutes, a minute.
+    if column.notation.time:  # In seconds: a day, an hour, a quarter, five minutes, a minute.
         for seconds in (86_400, 3_600, 900, 300, 60):
             if low <= (value := float(round((low + high) / 2 / seconds) * seconds)) < high:
                 return value
@@ -116,7 +121,7 @@ def threshold_between(column: Column, low: float, high: float) -> float:
             if not low <= value < high or (value == low and exponent > 0):
                 continue
             # The float32 that prints as 0.2 lies above 0.2, so it would fail "≤ 0.2".
-            if not column.notation.get("float32") or float(np.float32(value)) <= value:
+            if not column.notation.float32 or float(np.float32(value)) <= value:
                 return value
     return low
 

@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
-from rulecut.data.columns import Column
+import numpy as np
+
+from rulecut.data.columns import Column, Level
 from rulecut.tree.questions import Condition, Question
+from rulecut.tree.rollup import Rollup
+from rulecut.tree.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,19 @@ class Splits:
     """The clusters' names, if they have any. A named cluster may have no leaf."""
     merge_loss: float = 0.0
     """The inertia between leaves of the same cluster, in percent of the total."""
+    given: tuple[Level, ...] = ()
+    """The user's own label of each cluster, if the tree stands for such labels."""
+    scope: Scope | None = None
+    """The rows that get a cluster, if not all do."""
+    rollup: Rollup | None = None
+    """How a log becomes the rows that the questions and the scope are about."""
 
     def __post_init__(self) -> None:
-        given = tuple(map(int, self.cluster_of))
-        own = given == tuple(range(len(given)))
-        object.__setattr__(self, "cluster_of", tuple(range(self.n_leaves)) if own else given)
+        stated = tuple(map(int, self.cluster_of))
+        own = stated == tuple(range(len(stated)))
+        object.__setattr__(self, "cluster_of", tuple(range(self.n_leaves)) if own else stated)
+        labels = (x.item() if isinstance(x, np.generic) else x for x in self.given)
+        object.__setattr__(self, "given", tuple(labels))
 
     def __setstate__(self, state: dict[str, object]) -> None:
         self.__dict__.update(state)
@@ -52,7 +64,7 @@ class Splits:
 
     @property
     def n_clusters(self) -> int:
-        return len(self.names) or max(self.cluster_of) + 1
+        return len(self.names or self.given) or max(self.cluster_of) + 1
 
     @property
     def columns(self) -> list[Column]:

@@ -1,6 +1,8 @@
 """Trees read back from their file."""
 
+import math
 from collections.abc import Mapping
+from typing import Any
 
 from rulecut.core import store
 from rulecut.core.errors import RulecutError
@@ -9,6 +11,8 @@ from rulecut.data.columns import Column
 from rulecut.tree.format import checksum
 from rulecut.tree.format import save_trees as save_trees
 from rulecut.tree.questions import Question
+from rulecut.tree.rollup import Rollup
+from rulecut.tree.scope import Scope
 from rulecut.tree.splits import Split
 from rulecut.tree.tree import Tree
 
@@ -18,11 +22,22 @@ def load_trees(path: StrPath) -> dict[int, Tree]:
     details, rows = store.details(path, "trees"), store.read_arrow(path, "trees").to_pylist()
     if details.get("checksum") != checksum(details, rows):
         raise RulecutError(f"{path} is damaged: its trees do not match their checksum.")
+    return _trees(details, rows)
+
+
+def from_json(data: Mapping[str, Any]) -> Tree:
+    """The tree that `rulecut.tree.format.as_json` wrote."""
+    (tree,) = _trees(data, data["splits"]).values()
+    return tree
+
+
+def _trees(details: Mapping[str, Any], rows: list[dict[str, Any]]) -> dict[int, Tree]:
     columns = {entry["name"]: Column.from_json(entry) for entry in details["columns"]}
     splits: dict[int, list[Split]] = {entry["k"]: [] for entry in details["trees"]}
     for row in rows:
+        threshold = math.inf if row["threshold"] is None else row["threshold"]
         question = Question(
-            columns[row["column"]], row["threshold"], frozenset(row["codes"]), row["missing"]
+            columns[row["column"]], threshold, frozenset(row["codes"]), row["missing"]
         )
         splits[row["k"]].append(
             Split(row["cluster"], question, row["gain"], row["yes_rows"], row["no_rows"])
@@ -38,6 +53,10 @@ def load_trees(path: StrPath) -> dict[int, Tree]:
             tuple(entry.get("cluster_of", ())),
             tuple(entry.get("names", ())),
             entry.get("merge_loss", 0.0),
+            # Nor has version 2 these.
+            tuple(entry.get("given", ())),
+            Scope.from_json(entry["scope"]) if entry.get("scope") else None,
+            Rollup.from_json(entry["rollup"]) if entry.get("rollup") else None,
         )
         for entry in details["trees"]
     }

@@ -44,11 +44,11 @@ def alternatives(condition: Condition, *, complete: bool = False) -> list[str]:
     Unless ``complete``, missing values and new levels are named only if training had them.
     """
     column = condition.column
-    name = _quoted(column.name, always=bool(_LIKE_A_BOUND.fullmatch(column.name)))
-    if column.derived and column.name.isprintable():
-        name = column.name  # It reads as a formula, with commas and brackets of its own.
+    name = _quoted(column.title, always=bool(_LIKE_A_BOUND.fullmatch(column.title)))
+    if column.derived and column.title.isprintable():
+        name = column.title  # It reads as a formula, with commas and brackets of its own.
     if column.derived and column.derived.how == "choice":
-        name = _quoted(column.derived.sources[0].name)
+        name = _quoted(column.derived.sources[0].title)
         known = [_choice_text(condition, name, column.derived)] if condition.codes else []
     elif column.edges:
         known = [_range_text(run, name) for run in condition.bins()]
@@ -72,12 +72,13 @@ def _choice_text(condition: Condition, name: str, derivation: Derivation) -> str
         return f"{name} is known"
     (code,) = condition.codes
     verb = "includes" if condition.column.levels[code] else "does not include"
-    return f"{name} {verb} {_quoted(derivation.spellings[0])}"
+    choice = derivation.sources[0].level_title(derivation.spellings[0])
+    return f"{name} {verb} {_quoted(choice)}"
 
 
 def _range_text(condition: Condition, name: str) -> str:
     is_date = condition.column.kind == "date"
-    zone = " UTC" if is_date and condition.column.notation.get("timezone") else ""
+    zone = " UTC" if is_date and condition.column.notation.timezone else ""
 
     def show(value: float) -> str:
         return moment_text(value) + zone if is_date else quantity_text(condition.column, value)
@@ -85,10 +86,10 @@ def _range_text(condition: Condition, name: str) -> str:
     above, mirrored, below = ("≥", "≤", "<") if is_date else (">", "<", "≤")
     if math.isinf(condition.low) and math.isinf(condition.high):
         return f"{name} is known"
-    if condition.column.notation.get("flag"):
+    if condition.column.flag:
         passing = [value for value in (0, 1) if condition.low < value <= condition.high]
         if len(passing) == 1:
-            return f"{name} = {passing[0]}"
+            return f"{name} = {_quoted(condition.column.level_title(passing[0]))}"
     if math.isinf(condition.low):
         return f"{name} {below} {show(condition.high)}"
     if math.isinf(condition.high):
@@ -117,7 +118,7 @@ def _levels_text(condition: Condition, name: str) -> str:
 
 
 def _levels(column: Column, codes: Iterable[int]) -> str:
-    return ", ".join(_quoted(str(column.levels[code])) for code in sorted(codes))
+    return ", ".join(_quoted(column.level_title(column.levels[code])) for code in sorted(codes))
 
 
 def _quoted(text: str, *, always: bool = False) -> str:

@@ -1,8 +1,10 @@
 """A rule tree: splits in order, from which labels, rules and SQL all derive."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from html import escape
+from operator import and_
 from typing import Any
 
 import numpy as np
@@ -11,14 +13,18 @@ import pandas as pd
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
-from rulecut.core.phrases import counted, listing
+from rulecut.core.options import option
+from rulecut.core.phrases import counted
 from rulecut.data.columns import Column
 from rulecut.data.derived import column_values, source_columns
-from rulecut.data.series import match_columns, plain
+from rulecut.data.series import plain
 from rulecut.data.table import Table, TableLike, as_matrix, framed
+from rulecut.tree import notices
 from rulecut.tree.clauses import conjunction, simplified
 from rulecut.tree.format import save_trees
+from rulecut.tree.matching import matched, with_columns
 from rulecut.tree.questions import Condition
+from rulecut.tree.rollup import Rollup
 from rulecut.tree.splits import Split as Split
 from rulecut.tree.splits import Splits
 from rulecut.tree.sql import case_sql
@@ -111,7 +117,7 @@ class Tree(Splits):
 
     def unmerged(self) -> "Tree":
         """The same splits, with each leaf as an unnamed cluster of its own."""
-        return replace(self, cluster_of=(), names=(), merge_loss=0.0)
+        return replace(self, cluster_of=(), names=(), given=(), merge_loss=0.0)
 
     def conditions(self) -> list[list[Condition]]:
         """For each leaf, one merged condition per column on its path."""
@@ -178,17 +184,98 @@ class Tree(Splits):
         -------
         str
         """
-        titles = self.titles if names else None
+        if self.rollup:
+            raise RulecutError(
+                "These rules are about customers, and a log must be rolled up first. Ask for the "
+                "whole query, with to_query."
+            )
         return case_sql(
-            self.clauses(), dialect=dialect, names=titles, columns=columns, fold_names=fold_names
+            self.clauses(),
+            dialect=dialect,
+            names=self.titles if names else self.given,
+            scope=self.scope,
+            columns=columns,
+            fold_names=fold_names,
         )
+
+    def to_query(
+        self,
+        table: str | Sequence[str],
+        dialect: str | None = None,
+        *,
+        id: str | None = None,
+        names: bool = False,
+        columns: Mapping[str, str] | None = None,
+        fold_names: bool = False,
+        as_of: object = None,
+    ) -> str:
+        """A whole SELECT that gives each row's id and cluster.
+
+        Parameters
+        ----------
+        table : str or list of str
+            The table's name, such as ``"sales.customers"``, or the parts of that name.
+        dialect : str, optional
+            As in `to_sql`.
+        id : str, optional
+            The column that names the rows. Without one, the query gives all columns. If the
+            rules roll up a log, it gives each customer.
+        names, columns, fold_names
+            As in `to_sql`.
+        as_of : date or str, optional
+            For a log, the day that recency counts from.
+
+        Returns
+        -------
+        str
+        """
+        from rulecut.tree.sql.query import Query, Writer
+
+        tree, query = self.on(as_of), Query(table, dialect, columns or {}, fold_names)
+        labels, scope = self.titles if names else self.given, tree.of_customers().scope
+        case = partial(Writer.case, clauses=self.clauses(), labels=labels, scope=scope)
+        if rollup := tree.needed_rollup:
+            return query.of_customers(case, rollup)
+        return query.of_rows(case, id, self.inputs)
 
     @property
     def titles(self) -> tuple[str, ...]:
-        """The clusters' names or, if they have none, their numbers in words."""
-        return self.names or tuple(map(default_name, range(self.n_clusters)))
+        """The clusters' names or, if they have none, their labels in words."""
+        return self.names or tuple(map(default_name, self.given or range(self.n_clusters)))
 
-    def predict(self, X: TableLike) -> np.ndarray:
+    @property
+    def needs(self) -> list[Column]:
+        """The columns that new rows must have, as they are to be read."""
+        return rollup.sources if (rollup := self.needed_rollup) else self._asked()
+
+    @property
+    def needed_rollup(self) -> Rollup | None:
+        """As much of the roll-up as the rules need."""
+        return self.rollup and self.rollup.only([c.name for c in self.of_customers()._asked()])
+
+    def with_columns(self, change: Callable[[Column], Column]) -> "Tree":
+        """With each of the user's own columns changed, wherever it is used. Levels must stay."""
+        if self.rollup:
+            own = {key: getattr(self.rollup, key) for key in ("columns", "returns", "lines")}
+            changed = {key: with_columns(part, change) for key, part in own.items()}
+            return replace(self, rollup=replace(self.rollup, **changed))
+        return with_columns(self, change)
+
+    def on(self, as_of: object) -> "Tree":
+        """The same rules, for a log as it stood at the end of a day. None changes nothing."""
+        if as_of is not None and not self.rollup:
+            raise RulecutError(f"{option('as_of')} applies only with {option('per')}.")
+        return replace(self, rollup=self.rollup.on(as_of)) if self.rollup else self
+
+    def of_customers(self) -> "Tree":
+        """The same rules for the rows that their ``rollup`` has made."""
+        if not self.rollup:
+            return self
+        scopes = (self.rollup.scope, self.scope)
+        terms = {str(term): term for scope in scopes if scope for term in scope.terms()}
+        return replace(self, rollup=None, scope=reduce(and_, terms.values()) if terms else None)
+
+    def predict(self, X: TableLike) -> Any:
         """The cluster of each row. A notice reports levels that training never saw.
 
         Parameters
@@ -198,21 +285,37 @@ class Tree(Splits):
 
         Returns
         -------
-        ndarray of int, counting from 0
+        ndarray
+            Numbers from 0, or the labels that were given to `explain`, and -1 for a row that the
+            rules are not about. If they roll up a log, a Series with an entry for each customer.
         """
-        frame, values = self._read(X)
-        rows = len(frame)
+        if rollup := self.needed_rollup:
+            rows = rollup.apply([self._frame(X)])
+            return pd.Series(self.of_customers().predict(rows), rows.index, name="segment")
+        return self.as_given(self.clusters(X))
+
+    def clusters(self, X: TableLike) -> np.ndarray:
+        """As `predict`, but always as numbers from 0 in an array."""
+        frame, values, inside = self._read(X)
         for column in self.columns:
-            if column.is_categorical:
-                unseen = _unseen(column, values[column.name])
-                if unseen.any():
-                    levels = plain(frame[column.name])[unseen].unique()
-                    notify(
-                        f"Column {column.name!r} has levels unseen in training, in "
-                        f"{unseen.sum():,} of {rows:,} rows: {listing(map(str, levels))}. "
-                        "tree.rules(complete=True) states their branch."
-                    )
-        return self._clusters(self._walk(rows, lambda column: values[column.name]))
+            unseen = column.is_categorical and inside & _unseen(column, values[column.name])
+            if np.any(unseen):
+                levels = [str(level) for level in plain(frame[column.name])[unseen].unique()]
+                notify(notices.unseen_levels(column.name, int(np.sum(unseen)), len(frame), levels))
+        labels = self._clusters(self._walk(len(frame), lambda column: values[column.name]))
+        labels[~inside] = -1
+        return labels
+
+    def as_given(self, clusters: np.ndarray) -> np.ndarray:
+        """Clusters as the user's own labels. -1 stays, or is None if it could be taken for one."""
+        if not self.given:
+            return clusters
+        types, outside = set(map(type, self.given)), bool((clusters < 0).any())
+        if types <= {int, float} and not (outside and -1 in self.given):
+            return np.array([*self.given, -1])[clusters]
+        if types == {bool} and not outside:
+            return np.array(self.given)[clusters]
+        return np.array([*self.given, None], object)[clusters]
 
     def flags(self, X: TableLike) -> np.ndarray:
         """For each row, what it holds that training never saw in the tree's columns.
@@ -226,7 +329,7 @@ class Tree(Splits):
         ndarray of str
             Such as ``"unseen level in plan"``, or ``""`` for an ordinary row.
         """
-        frame, values = self._read(X)
+        frame, values, inside = self._read(X)
         flags = np.full(len(frame), "", object)
         for column in self.columns:
             found, last = values[column.name], len(column.levels)
@@ -237,10 +340,11 @@ class Tree(Splits):
                 )
             for what, where in surprises.items():
                 flags[where] += np.where(flags[where] == "", "", "; ") + f"{what} in {column.name}"
+        flags[~inside] = ""
         return flags
 
     def labels(self, table: Table) -> np.ndarray:
-        """As `predict`, for a table that has the training table's columns and codes."""
+        """As `clusters`, for a table in training's columns and codes, whatever the scope."""
         return self._clusters(self.leaves(table))
 
     def leaves(self, table: Table) -> np.ndarray:
@@ -291,15 +395,20 @@ class Tree(Splits):
             )
         return pd.DataFrame(numbers, columns=self.inputs, copy=False)
 
-    def _read(self, X: Any) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-        frame = match_columns(self._frame(X), source_columns(self.columns))
-        if absent := [c.name for c in source_columns(self.columns) if c.name not in frame]:
-            raise RulecutError(f"The rules need columns that the table lacks: {listing(absent)}.")
+    def _asked(self) -> list[Column]:
+        """Where both ask about a column, the scope knows more of its levels than the questions."""
+        return source_columns([*self.columns, *(self.scope.columns if self.scope else ())])
+
+    def _read(self, X: Any) -> tuple[pd.DataFrame, dict[str, np.ndarray], np.ndarray]:
+        """The rows, their values in the columns asked about, and which are in the scope."""
+        if rollup := self.needed_rollup:
+            return self.of_customers()._read(rollup.apply([self._frame(X)]))
+        frame = matched(self._frame(X), self._asked())
         values = {column.name: column_values(column, frame) for column in self.columns}
         for name, found in values.items():
             if found.dtype.kind == "f" and (infinite := np.isinf(found)).any():
                 raise RulecutError(f"Column {name!r} holds infinity in row {infinite.argmax()}.")
-        return frame, values
+        return frame, values, self.scope.holds(frame) if self.scope else np.full(len(frame), True)
 
     def _title(self) -> str:
         verb = "explains" if self.n_clusters == 1 else "explain"
@@ -308,13 +417,20 @@ class Tree(Splits):
 
     def __repr__(self) -> str:
         rules = zip(self.headings, self.rules(), strict=True)
-        return "\n".join([self._title(), *(f"{heading:>3}: {rule}" for heading, rule in rules)])
+        about = [f"Of the rows where {self.scope}"] if self.scope else []
+        return "\n".join(
+            [self._title(), *about, *(f"{heading:>3}: {rule}" for heading, rule in rules)]
+        )
 
     @property
     def headings(self) -> list[str]:
-        """Each cluster's number, followed by its name if it has one."""
+        """Each cluster's label, followed by its name if it has one."""
         names = self.names or [""] * self.n_clusters
-        return [f"{label} {name}".rstrip() for label, name in enumerate(names)]
+        labels = map(str, self.given or range(self.n_clusters))
+        return [
+            label if name in ("", label) else f"{label} {name}"
+            for label, name in zip(labels, names, strict=True)
+        ]
 
     def _repr_html_(self) -> str:
         rows = "".join(
@@ -332,7 +448,7 @@ class Tree(Splits):
         )
 
 
-def default_name(label: int) -> str:
+def default_name(label: object) -> str:
     return f"Segment {label}"
 
 

@@ -16,7 +16,7 @@ from tree.samples import HOSTILE, KINDS, mixed_table, new_rows
 
 from rulecut import DivClus, Tree, read_table, type_columns
 from rulecut.cluster.grow.divclus import divclus
-from rulecut.data.columns import Column, Derivation
+from rulecut.data.columns import Column, Derivation, Notation
 from rulecut.prepare import prepare
 from rulecut.tree.questions import Question
 from rulecut.tree.tree import Split
@@ -228,7 +228,7 @@ def yes_and_no_as_booleans():
 @case(*(f"{a}-as-{b}" for a in ("naive", "zoned") for b in ("date", "naive", "zoned", "text", "T")))
 def moments(variant):
     trained, kind = variant.split("-as-")
-    column = Column("t", "date", notation={"timezone": trained == "zoned"})
+    column = Column("t", "date", notation=Notation(timezone=trained == "zoned"))
     cuts = pd.to_datetime(
         ["2024-03-01", "2024-03-02 04:00", "2024-03-03 00:00:00.9996"], format="mixed"
     )
@@ -259,7 +259,7 @@ def marked_dates_as(kind):
 
 @case("clock", "duration")
 def times_of(kind):
-    column = Column("t", "numeric", notation={"time": kind})
+    column = Column("t", "numeric", notation=Notation(time=kind))
     tree = asking(*(Question(column, cut) for cut in (30.5, 3600.0, 45000.0)))
     seconds = [0, 30.5, 30.500001, 3600, 3601, 45000, 86399, None]
     micros = pa.array([None if x is None else round(x * 1e6) for x in seconds])
@@ -270,7 +270,7 @@ def times_of(kind):
 
 @case()
 def times_as_text():
-    column = Column("t", "numeric", missing_marks=("",), notation={"time": "clock", "prepared": 1})
+    column = Column("t", "numeric", missing_marks=("",), notation=Notation(time="clock"))
     tree = asking(*(Question(column, cut) for cut in (1800.0, 34200.0, 43200.0, 45000.0, 50000.0)))
     cells = ["0:30", "12:30 AM", "12:31 am", "09:30:00", "9:30:01", "12:00 PM", "12:30:00 pm"]
     cells += ["1:00 PM", "13:53:20", "23:59", "0 days 09:30:00", "34200", "34201", "", None]
@@ -288,7 +288,7 @@ def merged_and_named():
 @case("labels", "codes")
 def labelled_codes_as(kind):
     codes = {"Basic": 1.0, "Plus": 2.0, "Top": 3.0}
-    column = Column("plan", "nominal", levels=tuple(codes), notation={"codes": codes})
+    column = Column("plan", "nominal", levels=tuple(codes), notation=Notation(codes=codes))
     tree = asking(*(Question(column, codes=frozenset([i])) for i in range(3)))
     stored = [*codes, None] if kind == "labels" else [1, 2, 3, None]
     return applied(tree, pd.DataFrame({"plan": [*codes, None]}), {"plan": stored})

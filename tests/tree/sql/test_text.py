@@ -14,7 +14,7 @@ from tree.sql.cases import AWKWARD, CASES, asking
 from tree.sql.engines import DuckDB, SQLite
 
 from rulecut import RulecutError
-from rulecut.data.columns import Column
+from rulecut.data.columns import Column, Notation
 from rulecut.tree.questions import Question
 from rulecut.tree.sql import DIALECTS, case_sql, rule_sql
 from rulecut.tree.sql.caveats import NOT_RUN, caveats
@@ -28,8 +28,9 @@ def test_the_dialects_are_known_without_any_library():
 
 
 def test_without_a_dialect_the_text_is_plain():
-    assert SPEND.to_sql().splitlines() == [
-        "CASE",
+    first, check, *rules = SPEND.to_sql().splitlines()
+    assert first == "CASE" and "name a dialect" in check
+    assert rules == [
         '  WHEN "Spend" <= 0.8 THEN 0',
         '  WHEN ("Spend" > 0.8 OR "Spend" IS NULL) THEN 1',
         "END",
@@ -50,7 +51,11 @@ def test_an_unknown_dialect_is_refused(dialect):
     [
         (Column("c", "nominal", levels=("a\0b", "c")), "postgres", r"'a\\x00b'.*NUL"),
         (Column("${x}", "numeric"), "spark", r"Spark cannot name the column '\$\{x\}'"),
-        (Column("t", "numeric", notation={"time": "duration"}), "sqlite", "'t' holds durations"),
+        (
+            Column("t", "numeric", notation=Notation(time="duration")),
+            "sqlite",
+            "'t' holds durations",
+        ),
     ],
 )
 def test_what_a_dialect_cannot_say_is_refused_by_name(column, dialect, cause):
@@ -74,7 +79,8 @@ def test_names_come_back_from_the_text_as_they_went_in(dialect):
     names = [name for name in AWKWARD if "${" not in name and "\\\n" not in name]
     tree = replace(case.tree, names=tuple(names[-case.tree.n_clusters :]))
     parsed = sqlglot.parse_one(tree.to_sql(dialect, names=True), dialect)
-    assert tuple(branch.args["true"].name for branch in parsed.args["ifs"]) == tree.names
+    results = [branch.args["true"] for branch in parsed.args["ifs"]]
+    assert tuple(result.name for result in results if result != exp.Null()) == tree.names
     found = {".".join(part.name for part in c.parts) for c in parsed.find_all(exp.Column)}
     assert found == set(case.stored.column_names)
 
@@ -121,8 +127,9 @@ def from_sql_server(parsed):
             node.replace(exp.Literal.string(node.name))
         elif isinstance(node, exp.Add) and (node.left.is_string or node.right.is_string):
             node.replace(exp.DPipe(this=node.left, expression=node.right))
-        elif isinstance(node, exp.Like) and node.right.name == "%[0-9]%":
-            node.replace(exp.RegexpLike(this=node.left, expression=exp.Literal.string("[0-9]")))
+        elif isinstance(node, exp.Like) and "[0-9]" in node.right.name:
+            pattern = "^" + node.right.name.replace("%", ".*").replace("_", ".")
+            node.replace(exp.RegexpLike(this=node.left, expression=exp.Literal.string(pattern)))
     return parsed
 
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rulecut.data.columns import Level
     from rulecut.tree.questions import Condition
+    from rulecut.tree.scope import Scope
 
 DIALECT_TITLES = {
     "sqlite": "SQLite",
@@ -22,28 +24,34 @@ Conjunctions = Sequence[Sequence["Condition"]]
 """One label's rule: a row meets it if it meets all the conditions of any one entry."""
 
 
+class Relation(str):
+    """SQL that may follow FROM, such as a query in brackets, in place of a table's name."""
+
+
 def case_sql(
     clauses: Sequence[Conjunctions],
     *,
     dialect: str | None = None,
-    names: Sequence[str] | None = None,
+    names: "Sequence[Level] | None" = None,
+    scope: "Scope | None" = None,
     columns: Mapping[str, str] | None = None,
     fold_names: bool = False,
 ) -> str:
-    """One CASE expression that gives the label, or its entry in ``names``.
+    """One CASE expression that gives the label, or its entry in ``names``, or NULL out of scope.
 
     ``columns`` gives the database's name for any column that has another there. With
     ``fold_names``, the others are written as the database stores names given without quotes.
     """
     from rulecut.tree.sql.conditions import Writer
 
-    return Writer(dialect, columns or {}, fold_names).case(clauses, names)
+    return Writer(dialect, columns or {}, fold_names).case(clauses, names, scope)
 
 
 def rule_sql(
     conjunctions: Conjunctions,
     *,
     dialect: str | None = None,
+    scope: "Scope | None" = None,
     columns: Mapping[str, str] | None = None,
     fold_names: bool = False,
 ) -> str:
@@ -51,4 +59,8 @@ def rule_sql(
     from rulecut.tree.sql.conditions import Writer
 
     writer = Writer(dialect, columns or {}, fold_names)
-    return writer.engine.write(writer.rule(conjunctions))
+    write = writer.engine.write
+    tests = [write(writer.scope(scope))] if scope else []
+    tests.append(write(writer.rule(conjunctions)))
+    stop = writer.stop()
+    return " AND ".join([f"{write(stop)} <> 1", *tests] if stop else tests)

@@ -9,6 +9,8 @@ FOLDS = {
     "snowflake": str.upper,
 }
 """What the databases in which case matters do to a name that is given without quotes."""
+FORBIDDEN = {"bigquery": r'[!"$()*,./;?@\[\\\]^`{}~\n]|(?s:.){301}', "mysql": r"(?s:.){65}"}
+"""Patterns for the names that a database does not allow."""
 
 
 def stored_name(column: Column, dialect: str | None, fold: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from sqlglot import exp
 
@@ -9,6 +10,14 @@ from rulecut.data.columns import number_text
 
 Node = exp.Expr
 Type = exp.DataType.Type
+
+
+class Check(NamedTuple):
+    """Cells that the SQL would read otherwise than `predict`, and at which it must stop."""
+
+    wrong: Node
+    message: str
+    cell: Node
 
 
 def number(value: float, *, double: bool = False) -> Node:
@@ -49,7 +58,8 @@ def either(ways: Sequence[Node]) -> Node:
 
 
 def is_null(value: Node, *, negate: bool = False) -> Node:
-    return exp.Is(this=value, expression=exp.Null(), negate=negate)
+    """Some releases of sqlglot drop the NOT of their own negated test."""
+    return exp.Is(this=value, expression=exp.Var(this="NOT NULL") if negate else exp.Null())
 
 
 def case(
