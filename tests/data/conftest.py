@@ -15,4 +15,4 @@ def _flags():
 @pytest.fixture
 def raw():
     """The path of a table in tests/raw."""
-    return lambda name: Path(__file__).parents[1] / "raw" / f"{name}.csv"
+    return lambda name: Path(__file__).parents[1] / "raw" / (name if "." in name else f"{name}.csv")

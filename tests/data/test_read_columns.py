@@ -110,6 +110,11 @@ def test_the_options_that_settle_a_stray_text(read):
         ("02.01.2024", "2024-01-02"),
         ("31-Jan-24", "2024-01-31"),
         ("January 31st, 2024", "2024-01-31"),
+        ("3. März 2024", "2024-03-03"),
+        ("1er févr. 2024", "2024-02-01"),
+        ("5 de diciembre de 2023", "2023-12-05"),
+        ("7 stycznia 2024 10:30", "2024-01-07 10:30"),
+        ("2024年3月5日", "2024-03-05"),
         ("2024-01", "2024-01-01"),
         ("2024-01-31T10:00:00.000000001", "2024-01-31 10:00:00.000000001"),
         ("2024-01-31T10:00:00+02:00", "2024-01-31 08:00Z"),
@@ -297,10 +302,13 @@ def test_bad_weights(read, weights, message):
 def test_limits_on_levels(read):
     many = [f"L{i}" for i in range(MAX_LEVELS + 1)] * 3
     with pytest.raises(RulecutError, match=r"1,001 levels.*--ignore v"):
-        read(many)
+        read(many, describe=["v"])
+    assert declared_columns(read(many))["v"].kind == "text"
     assert read(many, use=["n"])["v"].tolist() == many
+    wide = dict.fromkeys("abcde", many[:900] * 2)
     with pytest.raises(RulecutError, match="levels in all"):
-        read(dict.fromkeys("abcde", many[:900] * 2))
+        read(wide, use=list(wide))
+    assert "Left out (too many different texts): 'a'." in notices(read(wide))
 
 
 def test_frames_in_memory():

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from rulecut.core.errors import RulecutError
+from rulecut.data.choices import split_choices
 from rulecut.data.columns import declared_columns, quantity_text
 from rulecut.data.read import read_table, type_columns
 from rulecut.data.suspects import missing_codes, outliers
@@ -39,6 +40,10 @@ def test_lists_of_codes_are_no_decimals(raw):
         (["bus;car", "car", "walk;bus", "car; walk"], ";"),
         (["Bus, Car", "Car, Walk", "Walk", "Bus, Car, Walk"], ","),
         (["a|b", "b", "a|c", "c"], "|"),
+        (["tap well", "well river", "tap", "river", "tap well river", "river tap", "well"], " "),
+        (["1 2", "2 3", "1", "3", "2", "1 2 3", "3 1"], " "),
+        (["North", "South", "East", "West", "North East", "South West", "North West"], None),
+        (["Agree", "Strongly agree", "Disagree", "Strongly disagree"], None),
         (["Paris, France", "Lyon, France", "Rome, Italy"], None),
         (["Yes, often", "Yes, rarely", "No"], None),
         (["$0 - $24,999", "$25,000 - $49,999", "$50,000+"], None),
@@ -47,7 +52,7 @@ def test_lists_of_codes_are_no_decimals(raw):
 def test_multi_selects_are_marked(texts, separator):
     values, column, _ = typed(texts * 3)
     assert (values.tolist(), column.notation.separator) == (texts * 3, separator)
-    assert typed(texts * 3, ignore=["v"])[1].notation.separator is None
+    assert typed(texts * 3, use=["n"])[1].notation.separator is None
 
 
 @pytest.mark.parametrize("choices", ["abcdefghijkl", [str(code) for code in range(1, 13)]])
@@ -58,6 +63,30 @@ def test_any_number_of_combinations_arrives_as_text(choices, options):
     assert values.tolist() == texts
     assert (column.kind, column.notation.separator) == ("text", ",")
     assert column.choice_role == "active"
+
+
+@pytest.mark.parametrize("name", ["space-choices", "comma-in-choice"])
+def test_five_choices_from_a_form(raw, name):
+    frame = read_table(raw(name))
+    column = list(declared_columns(frame).values())[-1]
+    assert (
+        len({x for cell in frame[column.name] for x in split_choices(cell, column.notation)}) == 5
+    )
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["Ads (TV, Radio)", "Radio", "Mail", "Web"],
+        ["Yes, by bus", "Yes, by car", "Walking", "Cycling"],
+        ["Books, etc.", "Films, etc.", "Sport", "Art"],
+        ["news", "food, drink", "art", "sport"],
+    ],
+)
+def test_a_choice_may_hold_commas(choices):
+    lists = [list(some) for size in (1, 2, 3) for some in combinations(choices, size)]
+    values, column, _ = typed([", ".join(some) for some in lists] * 3)
+    assert [split_choices(cell, column.notation) for cell in values] == lists * 3
 
 
 def test_decimal_commas_stay_numbers(saved):
@@ -133,7 +162,7 @@ def test_times_in_text_are_quantities_on_request():
 
 def test_missing_codes_are_named_with_their_remedy(raw):
     said = notices(read_table(raw("missing-codes")))
-    for advice in ("--missing q1=99 --missing q2=99", "--missing q3=-9", "--missing age=999"):
+    for advice in ("--missing q1=99", "--missing q2=99", "--missing q3=-9", "--missing age=999"):
         assert advice in said
     assert notices(read_table(raw("missing-codes"), missing={"*": [99, -9, 999]})) == ""
     assert "--missing v=99,NA" in typed([*"12345" * 3, "99", "NA"])[2]

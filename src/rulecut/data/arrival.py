@@ -5,6 +5,7 @@ One file gives different frames to our reader, pandas and Polars. All must get t
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.core.notices import notify
+from rulecut.data import notices
 from rulecut.data.columns import Column, Level, Notation
 from rulecut.data.names import match_name
 from rulecut.data.written import dates
@@ -58,20 +60,14 @@ def as_in_training(series: pd.Series, column: Column, declared: Column | None) -
     if declared is not None:
         return _scaled(series, percent_scale(declared.notation, column.notation))
     if column.notation.unit == "%" and series.dtype.kind == "f" and series.abs().max() <= 1:
-        notify(
-            f"{column.name!r} had percent signs in training, and here 0.12 is read as 0.12%. If it "
-            "means 12%, multiply the column by 100."
-        )
+        notify(notices.percent_signs_gone(column.name, 0.12))
     lost = [level for level in column.levels if level in _PANDAS_MISSING]
     raw = column.reason and not isinstance(series.dtype, pd.CategoricalDtype)
     if not (lost and raw and series.hasnans) or series.isin(lost).any():
         return series
-    cause = f"pandas reads {lost[0]!r} as missing, and it is a level of {column.name!r}"
-    if column.has_missing or len(lost) > 1:
-        notify(f"{cause}. If these rows had it, read them with keep_default_na=False.")
-        return series
-    notify(f"{cause}. Training had no missing values there, so these are read as {lost[0]!r}.")
-    return series.astype(object).fillna(lost[0])
+    restored = not column.has_missing and len(lost) == 1
+    notify(notices.level_lost(column.name, str(lost[0]), restored))
+    return series.astype(object).fillna(lost[0]) if restored else series
 
 
 def _scaled(series: pd.Series, scale: float) -> pd.Series:
@@ -100,15 +96,15 @@ class KnownLevels:
                 self._values[_value(label)] = self._values[_value(stored)]
 
     def by_value(self, cell: Level) -> int | None:
-        """The one level that is the same value: TRUE for True, or 007 for 7."""
+        """The one level that is the same value: TRUE or Yes for True, or 007 for 7."""
         codes = self._values.get(_value(cell), ())
         return next(iter(codes)) if len(codes) == 1 else None
 
 
 def _value(cell: Level) -> object:
     text = str(cell).strip(PADDING).removesuffix(" 00:00:00")
-    if text.lower() in ("true", "false"):
-        return text.lower() == "true"
+    if text.lower() in ("true", "false", "yes", "no"):
+        return text.lower() in ("true", "yes")
     for number in (int, float):
         try:
             return number(text.replace("_", "?"))
@@ -151,14 +147,15 @@ def written_numbers(series: pd.Series, column: Column) -> np.ndarray:
 def written_dates(series: pd.Series, column: Column) -> pd.Series:
     """Cells of any type as moments, in the notation of training. Raises ValueError."""
     codes, _, texts, missing = _distinct(series, column)
-    written, dayfirst = texts.filter(~missing), column.notation.dayfirst
-    if (style := column.notation.counted_in) and read_numbers(written).readable.all():
-        moments = dates.dates_from_numbers(read_numbers(written).point, style)
-    else:
-        moments = dates.read_dates(written, bool(dayfirst))
-        if dayfirst is None:
-            either = dates.year_last(written) & (moments != dates.read_dates(written, True))
-            _refuse(written, either, "may have the day or the month first")
+    written, notation = texts.filter(~missing), column.notation
+    moments = dates.read_dates(written, notation)
+    if notation.dayfirst is None:
+        by_day = dates.read_dates(written, replace(notation, dayfirst=True))
+        either = dates.year_last(written) & (moments != by_day)
+        _refuse(written, either, "may have the day or the month first")
+    moments, mended = dates.swapped_back(written, moments, notation.swapped)
+    if mended is not None:
+        notify(notices.dates_swapped(column.name, mended))
     _refuse(written, np.isnat(moments), "is not one")
     entries = np.full(len(texts) + 1, np.datetime64("NaT"), moments.dtype)
     entries[:-1][~missing] = moments

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any, Literal
@@ -39,13 +39,19 @@ class Notation:
     dayfirst: bool | None = None
     counted_in: str | None = None
     """For dates that were numbers: ``year``, ``serial``, ``digits`` or ``unix``."""
+    first_year: int = 1969
+    """The first of the hundred years among which a year of two digits is read."""
+    swapped: bool = False
+    """Whether a spreadsheet had converted some dates with the day and the month swapped."""
     timezone: bool = False
     codes: dict[str, Any] = field(default_factory=dict)
-    """The code that an SPSS or Stata file stores for each label."""
+    """The value behind each label of an SPSS or Stata file, or behind "35 or older"."""
     marks: tuple[str, ...] | None = None
     """The marks of a missing value that the user gave, whether or not they occur."""
     separator: str | None = None
     """The mark between the choices, if the cells list several."""
+    whole_choices: tuple[str, ...] = ()
+    """The choices that hold the separator themselves."""
     position: int | None = None
     """The column's place, if the header's first row has no name for it."""
     repeated: str | None = None
@@ -104,7 +110,7 @@ class Column:
     order: tuple[Level, ...] = ()
     """An ordinal's whole scale, with the levels that no row has."""
     given: tuple[str, ...] = ()
-    """What the user decided, of ``kind``, ``order``, ``role`` and ``missing``."""
+    """What the user decided, of ``kind``, ``order``, ``role``, ``missing`` and ``ignore``."""
     choice_role: Role | None = None
     """For lists of choices that are left as text, the role that each choice is to have."""
     flag: bool = False
@@ -146,6 +152,11 @@ class Column:
         return self.kind in ("nominal", "ordinal")
 
     @property
+    def is_dropped(self) -> bool:
+        """Whether the user had it ignored, so that the frame does not hold it."""
+        return "ignore" in self.given
+
+    @property
     def has_text_levels(self) -> bool:
         return all(isinstance(level, str) for level in self.levels)
 
@@ -158,7 +169,16 @@ class Column:
         return self.role in ("active", "rules_only")
 
     def to_json(self) -> dict[str, Any]:
-        return json.loads(json.dumps(asdict(self)))
+        """Few columns use the later fields, and pandas copies a frame's columns at each step."""
+        own = {f.name: getattr(self, f.name) for f in fields(self)}
+        own = {k: v for k, v in own.items() if k not in _RARE or v != getattr(_BARE, k)}
+        notation = {f.name: getattr(self.notation, f.name) for f in fields(Notation)}
+        own["notation"] = {k: v for k, v in notation.items() if v != getattr(_USUAL, k)}
+        if self.derived:
+            own["derived"] = vars(self.derived) | {
+                "sources": [source.to_json() for source in self.derived.sources]
+            }
+        return json.loads(json.dumps(own))
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Column":
@@ -169,6 +189,7 @@ _MOVED = {"role": "choice_role"} | {
     name: name for name in ("order", "given", "flag", "passive", "same_as", "copy_of", "prepared")
 }
 """The fields that formats 1 and 2 store among the notation."""
+_RARE = {*_MOVED.values(), "alias", "level_aliases", "plain_levels"}
 
 
 def _typed(data: dict[str, Any]) -> dict[str, Any]:
@@ -208,6 +229,9 @@ class Derivation:
         sources = tuple(map(Column.from_json, data["sources"]))
         spellings, mirrors = tuple(data["spellings"]), tuple(data["mirrors"])
         return cls(data["how"], sources, data["separator"], spellings, mirrors)
+
+
+_BARE = Column("", "text")
 
 
 def declared_columns(frame: pd.DataFrame) -> dict[str, Column]:

@@ -6,6 +6,7 @@ The command line and the Snakefile load this module, so it imports nothing heavy
 
 import codecs
 import inspect
+import os
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import Field, dataclass, field, fields
@@ -107,6 +108,15 @@ def _bins_from_text(items: list[str]) -> int | list[float]:
     return int(items[0]) if count else [float(edge) for edge in items if edge]
 
 
+def _texts_or_file(value: Any) -> Any:
+    def holds_texts(item: Any) -> bool:
+        if isinstance(item, Mapping | list):
+            return all(map(holds_texts, item.values() if isinstance(item, Mapping) else item))
+        return isinstance(item, str)
+
+    return _require(value, holds_texts(value)) if isinstance(value, Mapping) else os.fspath(value)
+
+
 def _count(least: int) -> Shape:
     return Shape(
         f"a count from {least}",
@@ -148,6 +158,9 @@ _ID = Shape(
     {"type": ["boolean", "string", "null"], "not": {"const": True}}
     | {"description": "a column or false"},
     lambda value: False if value is False else _column(value),
+)
+_FILE = Shape(
+    "a file, or a mapping that holds texts", {"type": ["string", "object", "null"]}, _texts_or_file
 )
 _KINDS = _by_column(Shape("a kind", {"type": "string", "enum": list(KINDS)}, _kind, str.lower))
 _ORDERS = _by_column(Shape("a list of levels", {"type": "array"}, _sequence, list))
@@ -233,7 +246,9 @@ class ColumnOptions(_Notation):
         _ID, "COL", "the column that names the rows", off="number the rows instead"
     )
     use: Sequence[str] | None = _declare(_COLUMNS, "COL", "the only columns that form clusters")
-    ignore: Sequence[str] = _declare(_COLUMNS, "COL", "columns to leave out", default=())
+    ignore: Sequence[str] = _declare(
+        _COLUMNS, "COL", "columns to leave out, which are not stored either", default=()
+    )
     describe: Sequence[str] = _declare(
         _COLUMNS, "COL", "columns that describe clusters without forming them", default=()
     )
@@ -258,6 +273,12 @@ class ColumnOptions(_Notation):
     )
     missing: Mapping[str, Sequence[Any]] | None = _declare(
         _MARKS, "COL=A,B", "a column's marks of a missing value; * is the other columns"
+    )
+    codebook: str | os.PathLike[str] | Mapping[str, Any] | None = _declare(  # noqa: RUF009
+        _FILE, "FILE", "what columns and their codes are called: a CSV, Excel or YAML file"
+    )
+    scales: str | os.PathLike[str] | Mapping[str, Any] | None = _declare(  # noqa: RUF009
+        _FILE, "FILE", "more answer scales to recognise, as a YAML file"
     )
 
 

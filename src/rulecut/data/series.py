@@ -13,6 +13,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
+from rulecut.data import notices
 from rulecut.data.arrival import (
     MATCHED,
     KnownLevels,
@@ -140,10 +141,7 @@ def _as_numbers(series: pd.Series, column: Column, inferred: bool) -> tuple[Colu
             return replace(column, kind="id"), np.empty(0)
     beyond_floats = dtypes.is_integer_dtype(series) and np.nanmax(abs(values), initial=0) >= 2**53
     if beyond_floats and pd.Series(values).nunique() < series.nunique():
-        notify(
-            f"Column {column.name!r} holds whole numbers beyond 2^53, and some of them are too "
-            "close to be told apart. Subtract a common offset to keep them distinct."
-        )
+        notify(notices.beyond_floats(column.name))
     return column, values
 
 
@@ -155,7 +153,7 @@ def _as_levels(series: pd.Series, column: Column, inferred: bool) -> tuple[Colum
     if inferred and _names_rows(column.name, len(seen), len(series) - counts[0]):
         return replace(column, kind="id"), np.empty(0)
     if len({isinstance(level, str) for level in seen}) > 1:
-        notify(f"Column {column.name!r} mixes text with other values, and all are read as text.")
+        notify(notices.mixed_types(column.name))
         seen = [str(level) for level in seen]
     used = dict.fromkeys(level for level, count in zip(seen, counts[1:], strict=True) if count)
     if len(used) > MAX_LEVELS:
@@ -164,13 +162,10 @@ def _as_levels(series: pd.Series, column: Column, inferred: bool) -> tuple[Colum
             "Group its levels or leave it out. If it holds numbers or dates, convert it first."
         )
     if inferred and len({level_key(level) for level in used}) < len(used):
-        notify(
-            f"Column {column.name!r} has levels that differ only in case or spacing, and they are "
-            "kept apart. type_columns merges them."
-        )
+        notify(notices.spellings_apart(column.name))
     if not (column.edges and set(seen) <= set(column.levels)):
         if unused := [level for level in seen if level not in used]:
-            notify(f"Column {column.name!r}: unused levels are left out ({listing(unused)}).")
+            notify(notices.unused_levels(column.name, unused))
         levels = _order(column, seen, list(used)) if column.kind == "ordinal" else sorted(used)
         absent = tuple(code for code, level in enumerate(levels) if level not in used)
         column = replace(column, edges=(), levels=tuple(levels), unused=absent)
@@ -211,10 +206,7 @@ def _note_untyped(name: str, seen: list[Level]) -> None:
         ("dates", texts.str.match(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")),
     ):
         if found.mean() >= 0.8:
-            notify(
-                f"Column {name!r} holds {noun} as text, so their order is not used. Convert it, "
-                "or pass the table through type_columns."
-            )
+            notify(notices.untyped(name, noun))
 
 
 def _floats(series: pd.Series, column: Column) -> np.ndarray:
@@ -239,7 +231,7 @@ def _numbers(series: pd.Series, column: Column) -> np.ndarray:
 
 
 def _moments(series: pd.Series, column: Column) -> np.ndarray:
-    if not column.notation.counted_in:
+    if not (column.notation.counted_in or column.notation.swapped):
         if dtypes.is_numeric_dtype(series) and series.notna().any():
             raise ValueError("it holds numbers")
         with suppress(ValueError):

@@ -27,11 +27,11 @@ def row_ids(frame: pd.DataFrame) -> pa.Table:
 
 def table_details(frame: pd.DataFrame, file: str) -> dict[str, Any]:
     """What the reader decided about a frame, and how its rows are named."""
-    left_out = set(declared_columns(frame)) - set(frame)
+    read = {name for name, column in declared_columns(frame).items() if not column.is_dropped}
     return frame.attrs[ATTRS_KEY] | {
         "rows": len(frame),
         "id": id_name(frame.index, list(frame.columns)),
-        "id_column": frame.index.name if frame.index.name in left_out else None,
+        "id_column": frame.index.name if frame.index.name in read - set(frame) else None,
         "file": file,
     }
 

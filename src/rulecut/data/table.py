@@ -15,6 +15,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_COLUMNS, MAX_TOTAL_LEVELS
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
+from rulecut.data import notices
 from rulecut.data.columns import Column, Notation, declared_columns
 from rulecut.data.copies import is_copy
 from rulecut.data.series import describe, keep_integers
@@ -127,22 +128,16 @@ def described(X: pd.DataFrame, roles: Collection[str] = FORMING) -> list[tuple[C
     )
     for column, _ in typed:
         if column.kind == "id":
-            notify(
-                f"Column {column.name!r} names the rows, so it is left out. To use it, give it "
-                "the dtype 'category' or, if it is a measurement, another name."
-            )
+            notify(notices.id_left_out(column.name))
     return [(column, values) for column, values in typed if column.kind != "id"]
 
 
 def _note_renamed(declared: dict[str, Column], frame: pd.DataFrame) -> None:
     apart = (name for name, c in declared.items() if c.role in ("describe", "class", "ignore"))
     gone = [name for name in apart if name not in frame and name != frame.index.name]
+    gone = [name for name in gone if not declared[name].is_dropped]
     if gone and (new := [name for name in frame if name not in declared]):
-        notify(
-            f"Kept out of the clusters when the table was read, and now gone: {listing(gone)}. "
-            f"New columns form clusters: {listing(new)}. If one was renamed, rename it before "
-            "reading, or call type_columns again."
-        )
+        notify(notices.columns_renamed(gone, new))
 
 
 def weight_column(frame: pd.DataFrame) -> pd.Series | None:
@@ -151,7 +146,7 @@ def weight_column(frame: pd.DataFrame) -> pd.Series | None:
         if column.role == "weight":
             if column.name in frame:
                 return frame[column.name]
-            notify(f"The weight column {column.name!r} is gone, so all rows weigh the same.")
+            notify(notices.weight_gone(column.name))
     return None
 
 

@@ -9,6 +9,7 @@ The steps are:
 5. ``new_rows``: in place of step 4, the kinds and levels that training chose.
 """
 
+from rulecut.data.read.codebook import load_codebook, load_scales
 from rulecut.data.read.grid.delimited import TextLayout, text_layout
 from rulecut.data.read.labels import read_labels
 from rulecut.data.read.new_rows import read_new_rows
@@ -18,6 +19,8 @@ from rulecut.data.read.training import read_table, type_columns, type_rows
 __all__ = [
     "TextLayout",
     "column_report",
+    "load_codebook",
+    "load_scales",
     "read_labels",
     "read_new_rows",
     "read_table",

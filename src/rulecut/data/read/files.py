@@ -9,6 +9,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.limits import too_large
 from rulecut.core.options import option
+from rulecut.data import notices
 from rulecut.data.options import FileOptions
 from rulecut.data.read.grid.delimited import read_delimited
 from rulecut.data.read.grid.frames import read_parquet
@@ -22,7 +23,10 @@ _SOURCE_KEYS = ("format", "encoding", "separator", "header", "skip_rows", "sheet
 def load_grid(
     path: StrPath, options: FileOptions, wanted: Wanted = None, id_name: str | None = None
 ) -> Grid:
-    """Read a file by its content, since exports often carry the wrong extension."""
+    """Read a file by its content, since exports often carry the wrong extension.
+
+    The caller must call `Grid.refuse`, since the grid lacks any faulty rows.
+    """
     file = Path(path)
     if not file.is_file():
         raise RulecutError("This is a folder." if file.is_dir() else "There is no such file.")
@@ -45,7 +49,7 @@ def load_grid(
     else:
         grid = read_delimited(file, options, wanted)
         if suffix in (".parquet", ".xlsx", ".ods", ".sav") and wanted is None:
-            grid.notices.insert(0, f"The file is read as text: it is not in the {suffix} format.")
+            grid.notices.insert(0, notices.read_as_text(suffix))
     grid.source = dict.fromkeys(_SOURCE_KEYS) | grid.source | {"names": options.names}
     grid.source["renamed"] = grid.renamed
     return grid

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from rulecut.data.columns import named_like_id
 from rulecut.data.read.grid.cells import Cells
+from rulecut.data.written.languages import words_of
 from rulecut.data.written.spelling import matches
 
 _NUMBER_WORDS = {"number", "no", "nr", "num", "#", "key"}
@@ -17,6 +18,57 @@ _NUMBERED_THINGS = {
     *("invoice", "member", "order", "patient", "phone", "policy", "record", "reference"),
     *("sample", "serial", "student", "subject", "ticket", "transaction"),
 }
+_CODE_NAME = re.compile(r"(?:num|nr|no|nummer|numero|number|code|codigo|phone|telefon[eo]?|tel)$")
+_POSTCODE_NAME = re.compile(
+    r"(?:^| )(?:zip|zipcode|post ?code|postal ?code|(?:code|codigo) postal|plz|postleitzahl"
+    r"|postnummer|postnr|pin ?code)(?: code)?$|^(?:cap|cep|cp)$"
+)
+_EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
+_PHONE = r"\+\d(?:[ ()./-]*\d){7,14}|\(?0\d(?:[ ()/-]*\d){7,12}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}"
+_FEWEST = 10
+"""With fewer different values, nothing shows how they came about."""
+
+SERIALS, COUNTER, ROW_NAMES = "serial or account numbers", "numbers the rows", "the row names"
+"""Reasons for which a column is an id."""
+
+
+def contacts(texts: pa.Array) -> str:
+    """What the different texts of a column are, if most of them tell how to reach someone."""
+    for pattern, noun in ((_EMAIL, "e-mail addresses"), (_PHONE, "phone numbers")):
+        if matches(texts, pattern).sum() >= max(3, len(texts) / 2):
+            return noun
+    return ""
+
+
+def are_postcodes(name: str, numbers: np.ndarray) -> bool:
+    """Nothing in five digits tells a place from an amount, so the name has to agree."""
+    named = _POSTCODE_NAME.search(words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    return bool(named and numbers.min() >= 100 and not (len(numbers) > 3 and _are_round(numbers)))
+
+
+def are_serials(name: str, numbers: np.ndarray) -> bool:
+    """Whether whole numbers were handed out, like those of clients or phones, and not measured."""
+    if numbers.min() < 10_000 or len(distinct := np.unique(numbers)) < _FEWEST:
+        return False
+    low, high = distinct[0], distinct[-1]
+    if _are_round(distinct) or any(a <= low and high <= b for a, b in _TIMES):
+        return False
+    # Measures that lie this close together would also coincide.
+    if len(distinct) == len(numbers) and np.count_nonzero(np.diff(distinct) == 1) >= 2 * _FEWEST:
+        return True
+    shortest, longest = len(str(int(low))), len(str(int(high)))
+    if _CODE_NAME.search(words_of(name)):
+        return longest - shortest <= (shortest >= 7)
+    # A measure this large spreads over several powers of ten.
+    return shortest == longest and (shortest >= 9 or (shortest == 8 and high < 1.25 * low))
+
+
+_TIMES = ((4e4, 5e4), (190_001, 210_012), (19e6, 21e6), (1e9, 22e8), (1e12, 22e11))
+"""Day numbers, YYYYMM, YYYYMMDD, and Unix seconds and milliseconds."""
+
+
+def _are_round(numbers: np.ndarray) -> bool:
+    return bool((numbers % 10 == 0).mean() > 0.8)
 
 
 def name_words(name: str) -> list[str]:
@@ -27,7 +79,7 @@ def named_like_label(name: str) -> bool:
     """True for ``customerID``, and for ``Sample Number`` or ``invoice_no``."""
     words = name_words(name)
     numbered = len(words) > 1 and words[-1] in _NUMBER_WORDS and words[-2] in _NUMBERED_THINGS
-    return numbered or named_like_id(name)
+    return numbered or named_like_id(name) or words == ["rownames"]
 
 
 def counts_rows(name: str, numbers: np.ndarray) -> bool:

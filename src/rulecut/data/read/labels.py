@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from rulecut.cluster.methods import METHODS
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
 from rulecut.core.options import option
 from rulecut.core.phrases import listing
+from rulecut.data import notices
 from rulecut.data.names import find_name, name_key
 from rulecut.data.options import FileOptions
 from rulecut.data.read.files import load_grid, naming
@@ -22,7 +22,8 @@ from rulecut.data.read.grid.untyped import Grid
 from rulecut.data.read.ids import as_ids, distinct_count, named_like_label
 from rulecut.data.read.kinds.levels import as_levels
 
-_BY_K = rf"(?:(?:{'|'.join(METHODS)})_)?k(\d+)"
+_BY_K = r"(?:[a-z][a-z_]*_)?k(\d+)"
+"""``k4`` in a file of labels, and ``ward_k4`` in an export."""
 _OUR_LABELS = re.compile(rf"{_BY_K}(?:_name)?|cluster|flag")
 _PREDICTED = (["cluster", "flag"], ["cluster", "name", "flag"])
 _LABEL_NAMES = re.compile(r"k\d+|(?:cluster|label|class|segment|group)(?:id|s)?")
@@ -43,6 +44,7 @@ def read_labels(
     """
     with naming(path):
         grid = load_grid(path, FileOptions.of(file_options))
+        grid.refuse()
         names = list(grid.data)
         if column is None and k is not None:
             column = _column_for(k, names)
@@ -66,7 +68,7 @@ def read_labels(
             pd.RangeIndex(grid.rows) if id_name is None else _unique_ids(_unescaped(grid, id_name))
         )
     for notice in [*grid.notices, *labels.notices]:
-        notify(f"{os.fspath(path)}: {notice}")
+        notify(notices.in_file(os.fspath(path), notice))
     return pd.Series(labels.data.categories.take(labels.data.codes), index, name=column)
 
 

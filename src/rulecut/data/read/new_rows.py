@@ -15,6 +15,7 @@ from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
 from rulecut.core.options import option
 from rulecut.core.phrases import choices, listing
+from rulecut.data import notices
 from rulecut.data.arrival import MATCHED, KnownLevels, as_in_training, locate
 from rulecut.data.columns import Column, Level, declared_columns
 from rulecut.data.names import match_name
@@ -73,15 +74,17 @@ def read_new_rows(
                 grid.data[name] = as_in_training(grid.data[name], column, declared.get(name))
         conventions = Conventions.of(grid, options.decimal, options.dayfirst)
 
-        def convert(column: Column) -> Values:
+        def convert(column: Column) -> Values | RulecutError:
             try:
                 return _convert(grid.cells(found[column.name]), column, conventions)
             except RulecutError as error:
                 if column in columns:
-                    raise
-                return Values(None, notices=[f"{error} The column is left out."])
+                    return error
+                return Values(None, notices=[notices.unreadable(column.name, str(error))])
 
-        converted = spread(convert, present, parallel=grid.rows > 50_000)
+        results = spread(convert, present, parallel=grid.rows > 50_000)
+        grid.refuse(result for result in results if isinstance(result, RulecutError))
+        converted = [result for result in results if isinstance(result, Values)]
         index: pd.Index = pd.RangeIndex(first_row, first_row + grid.rows, name="row")
         names = list(grid.data)
         if id and (id_name := match_name(former.get(id, id), names) or match_name(id, names)):
@@ -110,7 +113,7 @@ def _find(
         if sheet := grid.source.get("sheet"):
             advice += f" The sheet {sheet!r} was read; {option('sheet')} chooses another."
         noun = "column" if len(absent) == 1 else "columns"
-        raise RulecutError(f"The rules need the missing {noun} {listing(absent)}. {advice}")
+        grid.refuse([f"The rules need the missing {noun} {listing(absent)}. {advice}"])
     for column in needed:
         repeated = grid.about[found[column.name]].notation.repeated
         if repeated == found[column.name] and not column.notation.repeated:
@@ -132,6 +135,8 @@ def _convert(cells: Cells, column: Column, conventions: Conventions) -> Values:
     missing = [*column.missing_marks, *(column.notation.marks or ())]
     if column.is_categorical:
         return Values(_known_levels(cells, column, missing))
+    if column.kind == "id":
+        return Values(as_ids(cells).array)
     return Values(as_text(cells, given_missing(cells, missing)))
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from rulecut.core.options import option
 from rulecut.data.columns import Column
+from rulecut.data.read.ids import COUNTER, SERIALS
 from rulecut.data.read.kinds.requests import ROLE_OPTIONS
 
 
@@ -17,14 +18,18 @@ def column_report(columns: Sequence[Column]) -> pd.DataFrame:
 
 def _override(column: Column) -> str:
     name = column.name
+    if column.is_dropped:
+        return f"drop it from {option('ignore')}"
     if column.kind == "constant":
         return ""
-    if column.kind == "id" and column.reason.startswith("numbers the rows"):
+    if column.kind == "id" and column.reason.startswith((COUNTER, SERIALS)):
         return option("kinds", {name: "numeric"})
     if column.kind in ("id", "text"):
         return option("kinds", {name: "nominal"})
-    if "; not listed in " in column.reason:
+    if column.role == "ignore" and "role" not in column.given:
         return f"add it to {option('use')}"
+    if column.role == "describe" and "role" not in column.given:
+        return option("kinds", {name: "nominal"})
     if column.role in ROLE_OPTIONS:
         return f"drop it from {option(ROLE_OPTIONS[column.role])}"
     if column.kind != "nominal":

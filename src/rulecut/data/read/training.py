@@ -6,7 +6,7 @@ import pandas as pd
 
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
-from rulecut.core.phrases import counted
+from rulecut.data import notices
 from rulecut.data.columns import ATTRS_KEY
 from rulecut.data.options import ColumnOptions, ReadOptions, takes
 from rulecut.data.read.files import load_grid, naming
@@ -93,10 +93,7 @@ def type_columns(
     grid = frame_grid(as_frame(frame))
     if count := header_rows_in(grid):
         # Said at once, since such a row often stops the typing. It stays, as every row of a frame.
-        notify(
-            f"The frame seems to begin with {counted(count, 'more row')} of a survey's header. "
-            "Drop such rows, or pass the file's path in place of the frame."
-        )
+        notify(notices.header_in_frame(count))
     return _announced(type_grid(grid, checked))
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from rulecut.data.scales.amounts import by_amount
 from rulecut.data.scales.grades import by_words
-from rulecut.data.scales.vocabulary import Language, built_in
+from rulecut.data.scales.vocabulary import Language, built_in, is_no_answer
 from rulecut.data.written.languages import words_of
+
+__all__ = ["is_no_answer", "scale_order"]
 
 _NUMBERED = re.compile(
     r"\(?([-+]?\d+)\)?(?:\s*[-–=.:)]?\s*(\D.*)?)|(\D+?)\s*[(\[=]\s*([-+]?\d+)[)\]]?"
@@ -30,12 +32,6 @@ def scale_order(
             if len(set(ranks)) == len(levels) > 1:
                 return [level for _, level in sorted(zip(ranks, levels, strict=True))]
     return None
-
-
-def is_no_answer(level: str, languages: Sequence[Language] | None = None) -> bool:
-    """True for "Don't know", "Keine Angabe", "99 - Refused" and their like."""
-    words = re.sub("^i (am )?", "", words_of(level).strip("0123456789 "))
-    return any(language.is_a("no answer", words) for language in languages or built_in())
 
 
 def _by_number(levels: Sequence[str], languages: Sequence[Language]) -> list[list[int]]:

@@ -9,11 +9,12 @@ from math import inf, isnan
 import numpy as np
 import pyarrow as pa
 
-from rulecut.data.scales.vocabulary import Language, any_of
+from rulecut.data.scales.vocabulary import Language, any_of, built_in, is_no_answer
 from rulecut.data.written.languages import folded, time_units, words_of
-from rulecut.data.written.numbers import read_numbers
+from rulecut.data.written.numbers import Readings, read_numbers
 
 _NUMBER = re.compile(r"(\d+(?:[.,'’]\d+| \d{3}\b)*)")
+_MOST_OTHERS = 20
 _MULTIPLES: dict[str, float] = dict.fromkeys(["k", "thousand", "tsd", "mil", "mila", "千"], 1e3)
 _MULTIPLES |= dict.fromkeys(["m", "million", "mio", "mln", "millones", "milhoes"], 1e6)
 _MULTIPLES |= {"万": 1e4, "lakh": 1e5, "crore": 1e7, "b": 1e9, "bn": 1e9, "billion": 1e9}
@@ -50,6 +51,30 @@ def by_amount(levels: Sequence[str], languages: Sequence[Language]) -> Iterator[
             known = dict(zip(some, bands, strict=True))
             ordered = sorted(bands)
             yield [ordered.index(known[level]) if level in known else -1 for level in levels]
+
+
+def open_ends(texts: pa.Array, readings: Readings) -> dict[str, float]:
+    """The number for each text, such as "35 or older", that closes the range of the others."""
+    numbers = readings.under(readings.evidence() or ".")
+    numbers = numbers[np.isfinite(numbers)]
+    others = texts.filter(~readings.readable).unique()
+    if not len(numbers) or len(others) > _MOST_OTHERS:
+        return {}
+    low, high, whole = numbers.min(), numbers.max(), not (numbers % 1).any()
+    ends = {}
+    for text in others.to_pylist():
+        found = [amount for each in built_in() for amount in read_amounts([text], each)]
+        found = [amount for amount in found if re.search(r"\d", text) and len(amount.numbers) == 1]
+        if not found or is_no_answer(text):
+            continue
+        amount = max(found, key=lambda amount: abs(amount.side))
+        (number,), side = amount.numbers, amount.side
+        if not side and whole and number in (low - 1, high + 1):
+            side = 1 if number > high else -1  # The words need not be known.
+        if (side > 0 and number >= high) or (side < 0 and number <= low):
+            number += side * (whole and number in (low, high))
+            ends[text] = int(number) if number % 1 == 0 else number
+    return ends
 
 
 def read_amounts(texts: Sequence[str], language: Language) -> list[Amount]:

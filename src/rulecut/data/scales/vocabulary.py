@@ -1,7 +1,7 @@
 """The words of answer scales, from ``scales.yaml`` or from a user's file of the same form."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -41,6 +41,12 @@ class Language:
         """The words but for those of a list, and whether there were any."""
         rest, count = re.subn(rf"\b{self.patterns[key]}\b", " ", words)
         return " ".join(rest.split()), count > 0
+
+
+def is_no_answer(level: str, languages: Sequence[Language] | None = None) -> bool:
+    """True for "Don't know", "Keine Angabe", "99 - Refused" and their like."""
+    words = re.sub("^i (am )?", "", words_of(level).strip("0123456789 "))
+    return any(language.is_a("no answer", words) for language in languages or built_in())
 
 
 def any_of(phrases: Iterable[str]) -> str:

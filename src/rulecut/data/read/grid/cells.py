@@ -1,5 +1,6 @@
 """One column as its distinct texts, so that each text is examined once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.core.errors import RulecutError
+from rulecut.core.phrases import joined
 from rulecut.data.columns import Notation
 from rulecut.data.written.missing import usually_missing
 from rulecut.data.written.numbers import plain_numbers
@@ -33,6 +35,11 @@ class Places:
         return f"{self.word} {self.numbers[row]}"
 
 
+def some_places(places: Iterable[str]) -> str:
+    shown = list(places)
+    return joined([*shown[:10], *[f"{len(shown) - 10:,} more"] * (len(shown) > 10)])
+
+
 @dataclass(kw_only=True)
 class Noted:
     """Something whose notation is learnt piece by piece."""
@@ -50,6 +57,8 @@ class About(Noted):
     position: int = 0
     header: str = ""
     label: str = ""
+    titled: bool = False
+    """Whether the label is meant to stand for the name, as in SPSS, Stata and Qualtrics."""
     missing_marks: tuple[str, ...] = ()
     """The codes that the source declares to be missing. They are gone from the values."""
     stored: pa.Array | None = None

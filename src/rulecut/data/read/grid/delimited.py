@@ -1,14 +1,17 @@
 """Delimited text: its separator, and the table that it holds."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.limits import check_cells, max_cells
-from rulecut.core.options import option
+from rulecut.data import notices
 from rulecut.data.options import WHITESPACE, FileOptions
 from rulecut.data.read.content import read_text
 from rulecut.data.read.grid.cells import About, Places
@@ -44,6 +47,7 @@ def read_delimited(path: Path, options: FileOptions, wanted: Wanted) -> Grid:
 def text_layout(path: StrPath, **file_options: Any) -> TextLayout:
     """How a text file is laid out, judged from its first 4 MB."""
     grid, above, fields = _read(Path(path), FileOptions.of(file_options), None, _HEAD_BYTES)
+    grid.refuse()
     named = {about.position: name for name, about in grid.about.items()}
     names = [named.get(position) for position in range(fields)]
     source = grid.source | {"names": file_options.get("names"), "renamed": grid.renamed}
@@ -55,12 +59,42 @@ def _read(
 ) -> tuple[Grid, int, int]:
     """The table, the lines above its rows, and the fields that a row usually has."""
     data, encoding = read_text(path, options.encoding, most)
+    if options.encoding or encoding.startswith("utf"):
+        return _cut(data, encoding, path, options, wanted, most)
+    try:
+        grid, above, usual = _cut(data, encoding, path, options, wanted, most)
+    except RulecutError as error:
+        words = _foreign_words({"": data[:_HEAD_BYTES].decode(errors="ignore")})
+        raise type(error)(f"{error}\n{notices.not_utf8(encoding, words)}") from None
+    texts = {"": " ".join(grid.data)}
+    for name, column in grid.data.items():
+        texts[name] = " ".join(
+            column.filter(pc.invert(pc.string_is_ascii(column)))[:99].to_pylist()
+        )
+    grid.notices.insert(0, notices.not_utf8(encoding, _foreign_words(texts)))
+    return grid, above, usual
+
+
+def _foreign_words(texts: dict[str, str]) -> dict[str, str]:
+    """The words that a wrong encoding would garble most, each with the key of its text."""
+    words = {
+        word: key
+        for key, text in reversed(texts.items())
+        for word in re.findall(r"[^\0-@\[-`{-\x7f]{1,30}", text)
+        if not word.isascii()
+    }
+    worst = sorted(words, key=lambda word: (word.isalpha(), len(word) - len(word.encode()), word))
+    return {word: words[word] for word in worst[:3]}
+
+
+def _cut(
+    data: bytes, encoding: str, path: Path, options: FileOptions, wanted: Wanted, most: int | None
+) -> tuple[Grid, int, int]:
     separator = options.separator or _find_separator(data, options.skip_rows or 0, path)
     text = Delimited(data, separator, options.skip_rows or 0)
     if most is not None and len(data) > most // 5 and b'"' in data:
         text.drop_last_record()  # It may be cut short inside its quotes.
     line_ends = data.count(b"\n") if len(data) > max_cells() else 0
-    del data
     head = text.head(HEAD_ROWS)
     layout = find_layout([record.fields for record in head], options, wanted)
     if layout.end >= len(head):
@@ -71,15 +105,9 @@ def _read(
     fewest, width = _widths(layout, rows, separator)
     usual = usual_length(rows) if rows else width
     check_cells(line_ends, width)
-    columns, lines = text.columns(below[0], usual, fewest, width)
-    del text
+    columns, lines, problems = text.columns(below[0], usual, fewest, width)
     grid = make_grid(columns, layout, Places("line", lines), wanted)
-    if options.encoding is None and not encoding.startswith("utf"):
-        grid.notices.insert(
-            0,
-            f"The file is not UTF-8 and is read as {encoding}. Pass {option('encoding')} for "
-            "another.",
-        )
+    grid.problems[:0] = problems
     grid.source = {
         "format": "text",
         "encoding": encoding,

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import check_bytes, check_cells
 from rulecut.core.options import option
+from rulecut.data import notices
 from rulecut.data.names import match_name, name_key
 from rulecut.data.options import FileOptions
 from rulecut.data.read.grid.cells import About
@@ -94,9 +95,11 @@ def stored_grid(frame: pd.DataFrame, form: str, options: FileOptions, wanted: Wa
 
 
 def read_parquet(path: Path, options: FileOptions, wanted: Wanted, id_name: str | None) -> Grid:
-    notices = []
+    said = []
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(
+            path, page_checksum_verification=True, coerce_int96_timestamp_unit="us"
+        ) as file:
             present = file.schema_arrow.names
             check_width(len(present) - 1, wanted)  # One of them may be the index.
             keys = {name_key(name) for name in wanted or ()}
@@ -124,12 +127,9 @@ def read_parquet(path: Path, options: FileOptions, wanted: Wanted, id_name: str 
         frame = table.to_pandas(types_mapper=keep_integers, use_threads=False)
     except (ValueError, TypeError, LookupError, AttributeError, SyntaxError):
         frame = table.replace_schema_metadata().to_pandas(types_mapper=keep_integers)
-        notices.append(
-            "What pandas noted in the Parquet file is damaged, so the columns are read without "
-            "it. An index becomes a column."
-        )
+        said.append(notices.damaged_metadata())
     grid = stored_grid(frame, "Parquet", options, wanted)
-    grid.notices += notices
+    grid.notices += said
     return grid
 
 

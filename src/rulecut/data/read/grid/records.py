@@ -19,6 +19,7 @@ from rulecut.core.options import option
 from rulecut.core.phrases import counted
 from rulecut.data.options import WHITESPACE
 from rulecut.data.read.content import line_at
+from rulecut.data.read.grid.cells import some_places
 from rulecut.data.read.grid.untyped import Row, check_width
 from rulecut.data.written.spelling import PADDING, mask, matches
 
@@ -69,8 +70,8 @@ class Delimited:
 
     def columns(
         self, first: Record, usual: int, fewest: int, width: int
-    ) -> tuple[list[pa.ChunkedArray], np.ndarray]:
-        """The ``width`` columns from a record on, and each row's line.
+    ) -> tuple[list[pa.ChunkedArray], np.ndarray, list[str]]:
+        """The ``width`` columns from a record on, each row's line, and what is wrong with rows.
 
         A row may lack the fields after the ``fewest``, and may have empty ones after the last.
         """
@@ -85,23 +86,29 @@ class Delimited:
         lines = np.arange(rows) + first.line
         if b'"' in self._data and lines[-1] != self._last_line:
             lines = self._lines(first)
-        ragged = [
-            (positions[np.argmax(wrong)], table.num_columns)
+        ragged = {
+            int(row): table.num_columns
             for positions, table in parts
-            if (wrong := _ragged(table, fewest, width)).any()
-        ]
+            for row in positions[_ragged(table, fewest, width)]
+        }
+        problems = []
         if ragged:
-            row, count = min(ragged)
-            raise RulecutError(
-                f"Ragged row: line {lines[row]} has {counted(count, 'field')}, but the table has "
-                f"{fewest}. Correct the line, and put quotes round any value that holds the "
+            places = (f"line {lines[i]} has {counted(ragged[i], 'field')}" for i in sorted(ragged))
+            problems.append(
+                f"Ragged row{'s' * (len(ragged) > 1)}: {some_places(places)}, but the table has "
+                f"{fewest}. Correct each line, and put quotes round any value that holds the "
                 f"separator. If the table was misjudged, see {option('separator')} and "
                 f"{option('skip_rows')}."
             )
+        if 2 * len(ragged) >= rows > 0:
+            raise RulecutError(*problems)
         table = pa.concat_tables(_widened(table, width) for _, table in parts)
         if len(parts) > 1:
             table = table.take(np.argsort(np.concatenate([positions for positions, _ in parts])))
-        return table.columns, lines
+        if ragged:
+            keep = np.delete(np.arange(rows), list(ragged))
+            table, lines = table.take(keep), lines[keep]
+        return table.columns, lines, problems
 
     def drop_last_record(self) -> None:
         self._data = self._data[: max(start for _, start, _ in self._spans(0, 0, False))]

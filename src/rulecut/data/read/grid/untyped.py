@@ -1,7 +1,7 @@
 """A table whose columns are named but not yet typed, whatever it was read from."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,10 @@ import pyarrow as pa
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_COLUMNS
+from rulecut.core.notices import as_notice
 from rulecut.data.read.grid.cells import About, Cells, Places
+
+_MOST_PROBLEMS = 50
 
 Row = list[str]
 Wanted = Mapping[str, str] | None
@@ -32,6 +35,20 @@ class Grid:
     """For each name that the user gave, the one in the file's header that it replaces."""
     source: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Faulty rows. They are set aside only so that the columns' problems can be told with them."""
+
+    def refuse(self, problems: Iterable[object] = ()) -> None:
+        """Raise one error for all that is wrong with the table, if anything is."""
+        found = [*self.problems, *map(str, problems)]
+        if not found:
+            return
+        if len(found) > 1:
+            rest = [f"And {len(found) - _MOST_PROBLEMS:,} more."] * (len(found) > _MOST_PROBLEMS)
+            lines = [f"It has {len(found):,} problems.", *found[:_MOST_PROBLEMS], *rest]
+            found = ["\n- ".join(lines)]
+        garbled = [x for x in self.notices if as_notice(x).code == "not_utf8"]
+        raise RulecutError("\n".join([*found, *garbled]))
 
     def cells(self, name: str, most: int | None = None) -> Cells:
         """One column, or ``most`` rows spread evenly over it."""

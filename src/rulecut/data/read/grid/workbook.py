@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,12 @@ from python_calamine import (
 )
 
 from rulecut.core.errors import RulecutError
-from rulecut.core.options import option
-from rulecut.core.phrases import choices, listing
+from rulecut.core.phrases import choices
+from rulecut.data import notices
 from rulecut.data.options import FileOptions
 from rulecut.data.read.grid.cells import Places
-from rulecut.data.read.grid.untyped import Grid, Wanted
+from rulecut.data.read.grid.merged import filled_rows, header_block, joined_names, merges_of
+from rulecut.data.read.grid.untyped import Grid, Row, Wanted
 from rulecut.data.read.grid.xlsx import Xlsx
 from rulecut.data.read.header.body import make_grid
 from rulecut.data.read.header.layout import HEAD_ROWS, find_layout
@@ -49,11 +51,22 @@ def read_workbook(path: Path, options: FileOptions, wanted: Wanted) -> Grid:
             "a password, or a zip archive that has to be unpacked first."
         ) from None
     skipped = min(options.skip_rows or 0, sheet.total_height + 1)
-    head = islice(sheet.iter_rows(), skipped, skipped + HEAD_ROWS)
-    layout = find_layout([[cell_text(cell) for cell in row] for row in head], options, wanted)
+    merges = merges_of(sheet)
+    head = _texts(islice(sheet.iter_rows(), skipped + HEAD_ROWS))
+    block = header_block(head, merges, skipped) if merges and options.header is not False else ()
+    if joined := len(block) > 1 and options.header_rows in (None, len(block)):
+        names = joined_names(_texts(islice(filled_rows(sheet, merges), block[0], block[-1] + 1)))
+        second = next(filter(None, head[block[1]]), "")
+        head[block[0] : block[-1] + 1] = [*[[""] * sheet.width] * (len(block) - 1), names]
+    layout = find_layout(
+        head[skipped:], replace(options, header_rows=1) if joined else options, wanted
+    )
+    if joined and second and not options.header_rows:
+        layout.notices.append(notices.tall_header(len(block), second))
     above = skipped + layout.end
+    below = [merge for merge in merges if merge.rows.start >= above]
     columns = [_SheetColumn() for _ in range(sheet.width)]
-    rows = _without_last_blanks(islice(sheet.iter_rows(), above, None), [""] * sheet.width)
+    rows = _without_last_blanks(islice(filled_rows(sheet, below), above, None), [""] * sheet.width)
     while batch := list(islice(rows, _BATCH)):
         for column, cells in zip(columns, zip(*batch, strict=True), strict=True):
             column.extend(cells)
@@ -68,9 +81,10 @@ def read_workbook(path: Path, options: FileOptions, wanted: Wanted) -> Grid:
     if any(bool in column.types for column in columns):
         _restore_booleans(grid)
     if others:
-        grid.notices.insert(
-            0, f"Sheet {sheet.name!r} is read. Pass {option('sheet')} for {listing(others)}."
-        )
+        grid.notices.insert(0, notices.sheet_read(sheet.name, others))
+    covered = {j for merge in below for j in merge.columns}
+    if filled := [name for name, about in grid.about.items() if about.position in covered]:
+        grid.notices.append(notices.merged_cells(filled))
     grid.source = {
         "format": "workbook",
         "sheet": sheet.name,
@@ -78,6 +92,10 @@ def read_workbook(path: Path, options: FileOptions, wanted: Wanted) -> Grid:
         "skip_rows": skipped + layout.start,
     }
     return grid
+
+
+def _texts(rows: Iterator[list[Any]]) -> list[Row]:
+    return [[cell_text(cell) for cell in row] for row in rows]
 
 
 class _SheetColumn:

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
-from rulecut.core.phrases import counted
-from rulecut.data.read.grid.cells import Places
+from rulecut.data import notices
+from rulecut.data.read.grid.cells import Places, some_places
 from rulecut.data.read.grid.untyped import Grid, Wanted, check_width
 from rulecut.data.read.header.layout import Layout
 from rulecut.data.read.header.names import check_names, header_names
@@ -22,18 +22,25 @@ def make_grid(
 ) -> Grid:
     """``columns`` holds the texts below the header, blank rows included."""
     assert places.numbers is not None
-    header, notices = layout.header, list(layout.notices)
+    header, said = layout.header, list(layout.notices)
     positions = _real_columns(columns, layout, wanted)
     check_width(len(positions), wanted)
     about = header_names(
-        layout.header_rows, positions, layout.names, notices if wanted is None else []
+        layout.header_rows, positions, layout.names, said if wanted is None else []
     )
     names, columns = list(about), [columns[j] for j in positions]
-    keep = _data_rows(columns, layout, places, notices)
+    keep = _data_rows(columns, layout, places, said)
     if not len(keep):
         raise no_rows()
-    if header is not None and len(names) > 1:
-        _refuse_second_header([header[j] for j in positions], columns, places)
+    problems = []
+    if header and len(names) > 1:
+        again = _rows_holding(columns, [header[j] for j in positions])
+        if len(again):
+            problems.append(
+                f"The header is repeated at {some_places(map(places, again))}, as when files are "
+                f"joined. Delete it there, or pass {option('header', False)} if such rows are data."
+            )
+            keep = np.setdiff1d(keep, again) if len(again) < len(keep) else keep
     if keep[-1] == len(keep) - 1:
         columns = [column[: len(keep)] for column in columns]
     else:
@@ -46,7 +53,8 @@ def make_grid(
         row_names=names[0] if unnamed and len(names) > 1 else None,
         about=about,
         renamed=dict(zip(names, header, strict=False)) if header and layout.names else {},
-        notices=notices,
+        notices=said,
+        problems=problems,
     )
 
 
@@ -88,7 +96,7 @@ def _rows_holding(columns: list[pa.ChunkedArray], texts: list[str]) -> np.ndarra
 
 
 def _data_rows(
-    columns: list[pa.ChunkedArray], layout: Layout, places: Places, notices: list[str]
+    columns: list[pa.ChunkedArray], layout: Layout, places: Places, said: list[str]
 ) -> np.ndarray:
     is_data = np.ones(len(columns[0]), bool)
     is_data[_rows_holding(columns, [""] * len(columns))] = False
@@ -96,22 +104,17 @@ def _data_rows(
     if not len(keep):
         return keep
     if len(gaps := np.flatnonzero(~is_data[: keep[-1]])):
-        where = f"{counted(len(gaps), 'blank row')}, the first at {places(gaps[0])}"
+        said.append(notices.blank_rows(len(gaps), places(gaps[0]), len(columns) == 1))
         if len(columns) == 1:
-            notices.append(f"Read as missing values of the only column: {where}.")
             return np.arange(keep[-1] + 1)
-        notices.append(f"Skipped {where}.")
     if layout.header and len(columns) > 1 and matches(_row(columns, keep[0]), "[-=–—]*").all():
-        notices.append(f"Skipped {places(keep[0])}, which has only dashes below the header.")
+        said.append(notices.dashes_skipped(places(keep[0])))
         keep = keep[1:]
     if len(keep) > 2 and _says_total(columns, keep):
         if any(_sums_up(column.take(keep)) for column in columns):
-            notices.append(f"Skipped {places(keep[-1])}, which totals the rows above it.")
+            said.append(notices.total_skipped(places(keep[-1])))
             return keep[:-1]
-        notices.append(
-            f"The last row, at {places(keep[-1])}, is called a total but is not the sum of the "
-            "others, so it is kept. Delete it if it is not data."
-        )
+        said.append(notices.total_kept(places(keep[-1])))
     return keep
 
 
@@ -132,13 +135,3 @@ def _sums_up(column: pa.ChunkedArray) -> bool:
         np.count_nonzero(np.nan_to_num(x[:-1])) > 1 and np.isclose(np.nansum(x[:-1]), x[-1], 1e-3)
         for x in (readings.point, readings.comma)
     )
-
-
-def _refuse_second_header(
-    header: list[str], columns: list[pa.ChunkedArray], places: Places
-) -> None:
-    if len(rows := _rows_holding(columns, header)):
-        raise RulecutError(
-            f"The header is repeated at {places(rows[0])}, as when files are joined. Delete it "
-            f"there, or pass {option('header', False)} if both rows are data."
-        )

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
+from rulecut.data import notices
 from rulecut.data.columns import named_like_id
 from rulecut.data.names import name_key
 from rulecut.data.options import FileOptions
@@ -68,38 +69,30 @@ def find_layout(head: list[Row], options: FileOptions, wanted: Wanted) -> Layout
             ):
                 start, has_header = top, True
                 break
-    notices = []
+    height = options.header_rows or 0
+    while height > 1 and options.skip_rows is None and start > filled[0] and not extra:
+        # A row of group names passes for a title, and then the header would end in the data.
+        last = [rows[i] for i in filled if i >= start][height - 1 :]
+        if len(last) < 2 or is_header(last[0], last[1:]) or _is_series(last[0][1:]):
+            break
+        start = filled[filled.index(start) - 1]
+    said: list[str] = []
     if titles := [" ".join(filter(None, rows[i])) for i in filled if i < start]:
-        more = f" and {len(titles) - 1} more" if len(titles) > 1 else ""
-        notices.append(
-            f"Skipped above the table: {titles[0][:60]!r}{more}. Pass {option('skip_rows')} to "
-            "choose where it starts."
-        )
+        said.append(notices.titles_skipped(titles[0][:60], len(titles) - 1))
     first, body = rows[start], [rows[i] for i in filled if i > start]
     if has_header is None:
-        has_header = _is_header(first, body)
+        has_header = is_header(first, body)
         if not has_header:
-            notices.append(
-                "The first row looks like data, so the columns are called column_1, column_2 and "
-                f"so on. Pass {option('names')} to name them, or {option('header', True)} if that "
-                "row holds their names."
-            )
+            said.append(notices.no_header())
         elif len(first) == 1 and body and not value_flags([body[0]])[0][0]:
-            notices.append(
-                f"{first[0]!r} is taken as the header. If it is data, pass "
-                f"{option('header', False)}."
-            )
+            said.append(notices.header_assumed(first[0]))
     elif options.header is None and names and [*map(name_key, names)] == [*map(name_key, first)]:
         has_header = True
     if extra and not options.header_rows:
-        example = next(filter(None, body[0]))[:60]
-        notices.append(
-            f"The header takes {extra + 1} rows, as in a survey's export: the second has "
-            f"{example!r}. If that row is data, pass {option('header_rows', 1)}."
-        )
+        said.append(notices.tall_header(extra + 1, next(filter(None, body[0]))[:60]))
     height = options.header_rows or extra + 1 if has_header else 0
     own = [i for i in filled if i >= start][:height]
-    return Layout(start, own[-1] + 1 if own else start, [head[i] for i in own], names, notices)
+    return Layout(start, own[-1] + 1 if own else start, [head[i] for i in own], names, said)
 
 
 def usual_length(rows: list[Row]) -> int:
@@ -156,11 +149,11 @@ def _below_titles(rows: list[Row], filled: list[int], has_header: bool | None) -
     set_apart = not any(rows[start - 1]) or all(
         len(rows[i]) == 1 or rows[i][0].startswith("#") for i in above
     )
-    headed = has_header is not False and bool(body) and _is_header(rows[start], body)
+    headed = has_header is not False and bool(body) and is_header(rows[start], body)
     return start if set_apart or headed else filled[0]
 
 
-def _is_header(first: Row, body: list[Row]) -> bool:
+def is_header(first: Row, body: list[Row]) -> bool:
     body = [row for row in body if len(row) >= _extent(first)]
     first = first[: min(map(len, body), default=len(first))]
     top, *rest = value_flags([first, *body])

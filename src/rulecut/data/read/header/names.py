@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
 from rulecut.core.phrases import counted, listing
+from rulecut.data import notices
 from rulecut.data.read.grid.cells import About
 from rulecut.data.read.grid.untyped import Row
 from rulecut.data.read.header.surveys import is_import_id, is_placeholder, is_unnamed
@@ -13,7 +14,7 @@ from rulecut.data.written.spelling import tidy
 
 
 def header_names(
-    rows: list[Row], positions: list[int], given: list[str] | None, notices: list[str]
+    rows: list[Row], positions: list[int], given: list[str] | None, said: list[str]
 ) -> dict[str, About]:
     """The columns at these positions, by name. The rows below the first give their labels."""
     top = [_unwrapped(cell) for cell in rows[0]] if rows else []
@@ -22,7 +23,7 @@ def header_names(
         name, written = (top[j], rows[0][j]) if rows else ("", "")
         below = [_unwrapped(row[j]) for row in rows[1:] if j < len(row)]
         label = " - ".join(x for x in below if x and not is_import_id(x) and not is_placeholder(x))
-        own = About(j, label=label)
+        own = About(j, label=label, titled=any(map(is_import_id, below)))
         if label and is_unnamed(name):
             name = " - ".join(filter(None, [question, label]))
             own.note(position=j)
@@ -34,10 +35,10 @@ def header_names(
             own.header = written
         names.append(given[j] if given else name or f"column_{j + 1}")
         about.append(own)
-    return dict(zip(number_repeats(names, about, notices), about, strict=True))
+    return dict(zip(number_repeats(names, about, said), about, strict=True))
 
 
-def number_repeats(names: list[str], about: list[About], notices: list[str]) -> list[str]:
+def number_repeats(names: list[str], about: list[About], said: list[str]) -> list[str]:
     """Names that differ: a second ``Other`` becomes ``Other.1``, as in pandas."""
     counts, taken = Counter(names), set(names)
     written = Counter(own.header or name for name, own in zip(names, about, strict=True))
@@ -56,10 +57,7 @@ def number_repeats(names: list[str], about: list[About], notices: list[str]) -> 
         taken.add(new)
         unique.append(new)
     if numbered := [new for new, name in zip(unique, names, strict=True) if new != name]:
-        notices.append(
-            f"Names that repeat are numbered: {listing(numbered)}. To name all the columns "
-            f"yourself, pass {option('names')} with {option('header', True)}."
-        )
+        said.append(notices.names_numbered(numbered))
     return unique
 
 

@@ -9,15 +9,16 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
 from rulecut.data.columns import USABLE_KINDS, Column, Kind, Notation
 from rulecut.data.read.grid.cells import Cells
-from rulecut.data.read.ids import as_ids, as_text, counts_rows, names_every_row
+from rulecut.data.read.ids import COUNTER, ROW_NAMES, as_ids, as_text, counts_rows, names_every_row
 from rulecut.data.read.kinds.conventions import Conventions
 from rulecut.data.read.kinds.infer import (
     LISTS,
     Guess,
+    choice_notation,
     day_number_notices,
     guess_kind,
-    list_separator,
 )
+from rulecut.data.read.kinds.labelled import by_labels, level_aliases
 from rulecut.data.read.kinds.levels import as_levels, binned
 from rulecut.data.read.kinds.missing import missing_levels
 from rulecut.data.read.kinds.requests import Request
@@ -30,12 +31,20 @@ class Typed:
     column: Column
     values: Values
     request: Request
+    claim: int = 0
+    """As in `Guess`."""
 
-    def as_lists(self) -> "Typed":
-        """A multi-select as its text, where its combinations are too many to be levels."""
-        column = replace(self.column, kind="text", role="ignore", reason=LISTS, levels=())
-        data = pd.array(self.values.data).astype("str")
-        return Typed(replace(column, choice_role=self.request.role), Values(data), self.request)
+    def as_text(self, kind: Kind, reason: str) -> "Typed":
+        """The column without its levels, which are too many or name single people or things."""
+        column = replace(self.column, kind=kind, role="ignore", reason=reason)
+        column = replace(column, levels=(), spellings={}, level_aliases={})
+        if column.notation.separator:
+            column = replace(column, choice_role=self.request.role)
+        data = pd.Series(self.values.data)
+        texts = (
+            data.astype(object).map(str, na_action="ignore").array if hasattr(data, "cat") else data
+        )
+        return Typed(column, Values(pd.array(texts, dtype="str")), self.request)
 
 
 def type_column(
@@ -50,6 +59,15 @@ def type_column(
     """``first`` says that the column is the first of several, where ids usually stand."""
     guess = _choose_kind(cells, request, conventions, first, row_names, no_id)
     kind, reason, about = guess.kind, guess.reason, cells.about
+    if request.role_option == "ignore" and not request.is_index:
+        kind = "text" if kind == "id" else kind
+        column = Column(
+            cells.name, kind, "ignore", "not read", header=about.header, given=("role", "ignore")
+        )
+        return Typed(column, Values(None), request)
+    if request.kind is None and request.default_kind is None and request.role != "class":
+        guess, request = by_labels(cells, guess, request)
+        kind, reason = guess.kind, guess.reason
     try:
         values = _convert(cells, request, kind, conventions)
     except RulecutError:
@@ -70,15 +88,16 @@ def type_column(
         kind, reason, values.notices = "constant", why, []
     inferred = kind == "numeric" and request.kind is None and not request.wanted
     if first and inferred and not no_id and counts_rows(cells.name, values.data):
-        kind, reason, values.notation = "id", "numbers the rows", Notation()
+        kind, reason, values.notation, guess.claim = "id", COUNTER, Notation(), 2
     if request.missing is not None:
         values.note(marks=tuple(request.missing))
-    if guess.separator and kind != "constant" and request.role != "ignore":
-        values.note(separator=guess.separator)
+    if guess.lists and kind != "constant" and request.role != "ignore":
+        values.note(separator=guess.lists.separator, whole_choices=guess.lists.whole_choices)
+    role = "describe" if guess.describes and request.role == "active" else request.role
     column = Column(
         cells.name,
         kind,
-        request.role if kind in USABLE_KINDS else "ignore",
+        role if kind in USABLE_KINDS else "ignore",
         reason,
         levels=values.levels,
         has_missing=bool(absent.any()),
@@ -90,9 +109,11 @@ def type_column(
         given=tuple(request.given),
         header=about.header,
         label=about.label,
+        alias=request.title,
+        level_aliases=level_aliases(request.labels, values),
     )
-    typed = Typed(column, values, request)
-    return typed.as_lists() if kind == "text" and values.notation.separator else typed
+    typed = Typed(column, values, request, guess.claim)
+    return typed.as_text(kind, LISTS) if kind == "text" and values.notation.separator else typed
 
 
 def _choose_kind(
@@ -105,10 +126,9 @@ def _choose_kind(
 ) -> Guess:
     if request.kind is not None:
         reason = "numbers" if request.role == "weight" else f"set by {option(request.kind_option)}"
-        lists = request.kind == "nominal" and request.bins is None
-        return Guess(
-            request.kind, reason, separator=list_separator(cells, request.missing) if lists else ""
-        )
+        plain = request.kind == "nominal" and request.bins is None
+        lists = choice_notation(cells, request.missing) if plain else None
+        return Guess(request.kind, reason, lists=lists, claim=5)
     if cells.holds_containers:
         return Guess("text", "lists or records")
     if request.role == "class":
@@ -116,13 +136,13 @@ def _choose_kind(
     # A frame's index names its rows even if it repeats; a file's unnamed column has to prove it.
     from_frame = cells.places.numbers is None
     if row_names and not request.wanted and (from_frame or names_every_row(as_ids(cells))):
-        return Guess("id", "the row names")
+        return Guess("id", ROW_NAMES, claim=4)
     guess = guess_kind(cells, request.missing, conventions, first=first, wanted=request.wanted)
     if guess.kind == "numeric" and cells.about.label and _is_tick(cells):
         guess = Guess("nominal", "ticked or blank")
     if request.default_kind is None or (guess.kind == "id" and not no_id):
         return guess
-    return Guess(request.default_kind, f"set by {option('kinds')}")
+    return Guess(request.default_kind, f"set by {option('kinds')}", claim=5)
 
 
 def _is_tick(cells: Cells) -> bool:

@@ -6,52 +6,55 @@ import pandas as pd
 
 from rulecut.core.compute.threads import spread
 from rulecut.core.errors import RulecutError
-from rulecut.core.limits import MAX_TOTAL_LEVELS
+from rulecut.core.limits import MAX_LEVELS, MAX_TOTAL_LEVELS
 from rulecut.core.options import option
 from rulecut.core.phrases import listing
 from rulecut.data.columns import ATTRS_KEY, USABLE_KINDS, Column
 from rulecut.data.options import ColumnOptions
+from rulecut.data.read.codebook import for_columns, load_codebook, load_scales, titles
 from rulecut.data.read.grid.untyped import Grid
-from rulecut.data.read.ids import names_every_row
+from rulecut.data.read.ids import ROW_NAMES, names_every_row
 from rulecut.data.read.kinds.column import Typed, type_column
 from rulecut.data.read.kinds.conventions import Conventions
-from rulecut.data.read.kinds.notices import table_notices
-from rulecut.data.read.kinds.requests import resolve
+from rulecut.data.read.kinds.doubts import table_notices
+from rulecut.data.read.kinds.infer import LISTS
+from rulecut.data.read.kinds.requests import Request, resolve
+from rulecut.data.scales.vocabulary import languages_of
 
-_ID_REASONS = (
-    "set by",
-    "the row names",
-    "named like an id",
-    "numbers the rows",
-    "a different text in every row",
-)
-"""From the strongest claim to name the rows to the weakest."""
+_MANY = 50
 _ROLE_REASONS = {
     "inertia_only": "kept out of rules",
     "rules_only": "kept out of the inertia",
     "describe": "only describes the clusters",
     "class": "the known classes",
     "weight": "the row weights",
-    "ignore": "left out",
 }
 
 
 def type_grid(grid: Grid, options: ColumnOptions) -> pd.DataFrame:
     names = list(grid.data)
-    requests = resolve(options, names)
+    try:
+        requests = _requests(grid, options)
+    except RulecutError as error:
+        grid.refuse([error])
     conventions = Conventions.of(grid, options.decimal, options.dayfirst)
 
-    def type_one(name: str) -> Typed:
-        return type_column(
-            grid.pop(name),
-            requests[name],
-            conventions,
-            first=name == names[0] and len(names) > 1,
-            row_names=name == grid.row_names,
-            no_id=options.id is False,
-        )
+    def type_one(name: str) -> Typed | RulecutError:
+        try:
+            return type_column(
+                grid.pop(name),
+                requests[name],
+                conventions,
+                first=name == names[0] and len(names) > 1,
+                row_names=name == grid.row_names,
+                no_id=options.id is False,
+            )
+        except RulecutError as error:
+            return error
 
-    typed = _within_limit(spread(type_one, names, parallel=grid.rows > 50_000))
+    results = spread(type_one, names, parallel=grid.rows > 50_000)
+    grid.refuse(result for result in results if isinstance(result, RulecutError))
+    typed = _within_limit(_with_second_ids([x for x in results if isinstance(x, Typed)]))
     ids = None if options.id is False else _choose_id(typed)
     columns = [_explained(item, item is ids) for item in typed]
     _check_usable(columns, grid)
@@ -60,16 +63,45 @@ def type_grid(grid: Grid, options: ColumnOptions) -> pd.DataFrame:
         if ids is None
         else pd.Index(ids.values.data, name=ids.column.name)
     )
-    data = {item.column.name: item.values.data for item in typed if item is not ids}
-    frame = pd.DataFrame(data, index=index, copy=False)
+    kept = [item for item in typed if item is not ids and not item.column.is_dropped]
+    frame = pd.DataFrame({x.column.name: x.values.data for x in kept}, index=index, copy=False)
     decimals = {column.notation.decimal for column in columns} - {None}
     decimal = conventions.decimal or (decimals.pop() if len(decimals) == 1 else None)
     frame.attrs[ATTRS_KEY] = {
         "columns": [column.to_json() for column in columns],
-        "notices": [*grid.notices, *table_notices(typed, ids, grid.places)],
+        "notices": table_notices(grid, typed, ids),
         "source": {**grid.source, "decimal": decimal},
     }
     return frame
+
+
+def _requests(grid: Grid, options: ColumnOptions) -> dict[str, Request]:
+    requests = resolve(options, list(grid.data))
+    codebook = for_columns(load_codebook(options.codebook or {}), list(requests))
+    named = titles(codebook, {name: grid.about[name] for name in requests})
+    scales = languages_of(load_scales(options.scales or {}))
+    for name, request in requests.items():
+        request.title, request.scales = named.get(name, ""), scales
+        request.labels = codebook.get(name, {}).get("levels", {})
+    return requests
+
+
+def _is_free(item: Typed) -> bool:
+    """Whether the reader may leave a column of levels out."""
+    return item.column.kind == "nominal" and not (item.request.wanted or item.request.kind)
+
+
+def _with_second_ids(typed: list[Typed]) -> list[Typed]:
+    """Levels that go one to one with an id, as customers' names do, are ids too."""
+    many = [i for i, item in enumerate(typed) if _is_free(item) and len(item.column.levels) > _MANY]
+    for other in [item for item in typed if many and item.column.kind == "id"]:
+        codes, distinct = pd.factorize(other.values.data)
+        for i in many:
+            if 0.95 * len(distinct) <= len(typed[i].column.levels) <= len(distinct):
+                pairs = pd.unique(codes * (MAX_LEVELS + 1) + typed[i].values.data.codes)
+                if len(pairs) <= 1.05 * len(distinct):
+                    typed[i] = typed[i].as_text("id", f"another name for {other.column.name!r}")
+    return typed
 
 
 def _within_limit(typed: list[Typed]) -> list[Typed]:
@@ -77,25 +109,28 @@ def _within_limit(typed: list[Typed]) -> list[Typed]:
         return 0 if item.column.role == "ignore" else len(item.column.levels)
 
     if sum(map(levels, typed)) > MAX_TOTAL_LEVELS:
-        typed = [t.as_lists() if t.column.notation.separator else t for t in typed]
-    if sum(map(levels, typed)) > MAX_TOTAL_LEVELS:
-        largest = [item.column.name for item in sorted(typed, key=levels, reverse=True)]
+        typed = [t.as_text("text", LISTS) if t.column.notation.separator else t for t in typed]
+    total, largest = sum(map(levels, typed)), sorted(typed, key=levels, reverse=True)
+    left_out = {}
+    for item in largest:
+        if total > MAX_TOTAL_LEVELS and _is_free(item) and levels(item) > _MANY:
+            total -= levels(item)
+            left_out[item.column.name] = item.as_text("text", "too many different texts")
+    if total > MAX_TOTAL_LEVELS:
+        names = [item.column.name for item in largest if item.column.name not in left_out]
         raise RulecutError(
             f"The columns in use have more than {MAX_TOTAL_LEVELS:,} levels in all, which is the "
-            f"limit. Leave some out with {option('ignore')}, such as {listing(largest[:3])}."
+            f"limit. Leave some out with {option('ignore')}, such as {listing(names[:3])}."
         )
-    return typed
+    return [left_out.get(item.column.name, item) for item in typed]
 
 
 def _choose_id(typed: list[Typed]) -> Typed | None:
-    ids = [item for item in typed if item.request.is_index] or [
-        item
-        for reason in _ID_REASONS
-        for item in typed
-        if item.column.kind == "id" and item.column.reason.startswith(reason)
-    ]
+    ids = [item for item in typed if item.request.is_index] or sorted(
+        (item for item in typed if item.column.kind == "id"), key=lambda item: -item.claim
+    )
     for item in ids:
-        chosen = item.request.is_index or item.column.reason == "the row names"
+        chosen = item.request.is_index or item.column.reason == ROW_NAMES
         if chosen or names_every_row(pd.Index(item.values.data)):
             return item
     return None
@@ -105,9 +140,13 @@ def _explained(item: Typed, names_rows: bool) -> Column:
     """The column, with the cause of its role added to the cause of its kind."""
     column, reason = item.column, item.column.reason
     if names_rows:
-        reason += "" if reason == "the row names" else "; names the rows"
+        reason += "" if reason == ROW_NAMES else "; names the rows"
+    elif column.is_dropped:
+        reason = f"left out ({option('ignore')})"
     elif column.kind not in USABLE_KINDS or column.role == "active":
         return column
+    elif column.role != item.request.role:
+        reason += f"; {_ROLE_REASONS[column.role]}"
     elif item.request.role_option:
         reason += f"; {_ROLE_REASONS[column.role]} ({option(item.request.role_option)})"
     else:
@@ -131,4 +170,4 @@ def _check_usable(columns: list[Column], grid: Grid) -> None:
         advice += f" If the table is not on sheet {sheet!r}, pass {option('sheet')}."
     elif len(columns) == 1 and grid.rows > 1:
         advice += f" If the file has more columns, pass {option('separator')}."
-    raise RulecutError(f"No usable column {purpose}: {reasons}{rest}. {advice}")
+    grid.refuse([f"No usable column {purpose}: {reasons}{rest}. {advice}"])

@@ -1,4 +1,4 @@
-"""Guessing the kind of a column from its name and its values."""
+"""Guessing the kind of a column from its values. A name alone decides nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,22 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.core.limits import MAX_LEVELS
-from rulecut.core.options import option
-from rulecut.data.columns import Kind
+from rulecut.data import notices
+from rulecut.data.choices import are_choices, code_lists, list_notation
+from rulecut.data.columns import Kind, Notation
+from rulecut.data.read import ids
 from rulecut.data.read.grid.cells import Cells
-from rulecut.data.read.ids import name_words, named_like_label
 from rulecut.data.read.kinds.conventions import Conventions
-from rulecut.data.read.kinds.lists import are_choices, code_lists, text_separator
-from rulecut.data.read.kinds.missing import missing_levels, missing_values
-from rulecut.data.written.dates import looks_like_date
-from rulecut.data.written.numbers import looks_like_number
-from rulecut.data.written.spelling import matches
+from rulecut.data.read.kinds.missing import marked_numbers, missing_levels, missing_values
+from rulecut.data.scales.amounts import open_ends
+from rulecut.data.written.dates import DAY_NUMBER, looks_like_date
+from rulecut.data.written.numbers import looks_like_number, plain_numbers, read_numbers
+from rulecut.data.written.spelling import among, matches, text_key
 from rulecut.data.written.times import read_seconds
 
 LISTS = "lists of choices"
 _SAMPLE = 2_000
-_PROSE_NAMES = {"comment", "comments", "note", "notes", "remark", "remarks", "description"}
-_POSTCODE_NAMES = {"zip", "zipcode", "postcode", "postalcode", "plz"}
+_FEW = 12
+"""As many values as a scale or a short list of answers may have."""
 
 
 @dataclass
@@ -31,8 +32,12 @@ class Guess:
     kind: Kind
     reason: str
     notice: str = ""
-    separator: str = ""
-    """For a multi-select, the mark between its choices."""
+    lists: Notation | None = None
+    """For a multi-select, how its choices are written."""
+    claim: int = 0
+    """Among ids, the one with the highest claim names the rows."""
+    describes: bool = False
+    """Whether the levels are labels, which describe clusters and form none."""
 
 
 def guess_kind(
@@ -45,40 +50,65 @@ def guess_kind(
 ) -> Guess:
     """``wanted`` says that the user gave the column a role, so it is no id or free text."""
     guess = _by_type(cells) or _by_values(cells, marks, conventions)
-    if not wanted and named_like_label(cells.name) and _could_be_id(cells, guess):
-        return Guess("id", "named like an id")
-    if guess.kind == "numeric" and "".join(name_words(cells.name)) in _POSTCODE_NAMES:
-        guess = _codes(cells.name, "postal codes")
+    if not wanted and ids.named_like_label(cells.name) and _could_be_id(cells, guess):
+        return Guess("id", "named like an id", claim=3)
+    is_code = guess.kind == "numeric" or (guess.kind == "nominal" and guess.notice)
+    if is_code and (numbers := _whole_numbers(cells, marks)) is not None:
+        if ids.are_postcodes(cells.name, numbers):
+            notice = notices.only_describes(cells.name, "postal codes")
+            guess = Guess("nominal", "postal codes", "" if wanted else notice, describes=not wanted)
+        elif not wanted and ids.are_serials(cells.name, numbers):
+            return Guess("id", ids.SERIALS, claim=1)
     if guess.kind != "nominal" or cells.native_is("b"):
         return guess
     cells.merge_repeats()
     present = ~missing_levels(cells, marks)
-    if separator := guess.separator or list_separator(cells, marks):
-        guess = Guess("nominal", LISTS, guess.notice if guess.separator else "", separator)
-    beyond = None if wanted or cells.is_category else _beyond_levels(cells, present, first)
-    if separator and (beyond or present.sum() > MAX_LEVELS):
+    if not guess.lists and (lists := choice_notation(cells, marks)):
+        guess = Guess("nominal", LISTS, lists=lists)
+    beyond = None if wanted else _beyond_levels(cells, present, first)
+    if guess.lists and (beyond or present.sum() > MAX_LEVELS):
         return replace(guess, kind="text")
     return beyond or guess
 
 
-def list_separator(cells: Cells, marks: Sequence[str] | None) -> str:
-    """The mark between the choices, if a column of levels is a multi-select."""
+def choice_notation(cells: Cells, marks: Sequence[str] | None) -> Notation | None:
+    """How the choices are written, if a column of levels is a multi-select."""
     texts = cells.without(missing_levels(cells, marks))[:_SAMPLE].unique()
-    return "," if code_lists(texts) else text_separator(texts.to_pylist())
+    return Notation(separator=",") if code_lists(texts) else list_notation(texts.to_pylist())
 
 
 def day_number_notices(name: str, numbers: np.ndarray) -> list[str]:
     """A hint for numbers that may be a spreadsheet's dates, saved without their format."""
     present = numbers[~np.isnan(numbers)]
-    named = "date" in name_words(name)
+    named = "date" in ids.name_words(name)
     # From 1927 to 2064 if the name says so, and otherwise from 2009 to 2036.
     low, high = (10_000, 60_000) if named else (40_000, 50_000)
     if len(present) < 5 or present.min() < low or present.max() > high:
         return []
-    return [
-        f"{name!r} is read as numbers. If they are a spreadsheet's day numbers, pass "
-        f"{option('kinds', {name: 'date'})}."
-    ]
+    return [notices.possible_day_numbers(name)]
+
+
+def _whole_numbers(cells: Cells, marks: Sequence[str] | None) -> np.ndarray | None:
+    """The value of each row that has one, if all are written as bare digits."""
+    if cells.native is not None:
+        if (
+            not cells.native_is("iuf")
+            or cells.about.notation.time
+            or not (cells.native >= 100).any()
+        ):
+            return None
+        numbers = cells.native.to_numpy(np.float64, na_value=np.nan)
+        numbers = numbers[np.isfinite(numbers) & ~np.isin(numbers, marked_numbers(marks))]
+    elif matches(cells.text[:100].filter(~cells.no_value[:100]), r"\+?\d+(?:\.0)?").all():
+        missing = missing_values(cells, marks)
+        entries = plain_numbers(pc.utf8_ltrim(pc.if_else(missing, "0", cells.text), "+"))
+        if entries is None:
+            return None
+        numbers = entries[cells.codes[~missing[cells.codes]]]
+    else:
+        return None
+    whole = len(numbers) and not (numbers[:99] % 1).any() and not (numbers % 1).any()
+    return numbers if whole else None
 
 
 def _by_type(cells: Cells) -> Guess | None:
@@ -115,34 +145,39 @@ def _by_values(cells: Cells, marks: Sequence[str] | None, conventions: Conventio
         rows = rows[np.linspace(0, len(rows) - 1, _SAMPLE).astype(np.int64)]
         entries, counts = np.unique(cells.codes[rows], return_counts=True)
         texts = cells.text.take(entries)
-    if conventions.decimal != "," and (lists := code_lists(texts)):
-        return _codes_or_decimals(cells.name, texts, lists, conventions)
+    if conventions.decimal != "," and (codes := code_lists(texts)):
+        return _codes_or_decimals(cells.name, texts, codes, conventions)
     if matches(texts, r"[1-9][+-]?").all() and matches(texts, r"\d-").any():
         return _codes(cells.name, "grades")
-    numbers = looks_like_number(texts)
+    readings = read_numbers(texts)
+    numbers = readings.readable
+    if not numbers.all():
+        if matches(texts, r"\d+(?:[ ;|]+\d+)*").all() and (
+            lists := list_notation(texts.to_pylist())
+        ):
+            return Guess("nominal", LISTS, lists=lists)
+        moments = looks_like_date(texts)
+        days = matches(texts, DAY_NUMBER) & (moments.sum() > 1)
+        if _mostly(moments | days, texts, counts):
+            return Guess("date", "dates")
+        if numbers.sum() > _FEW:
+            numbers = numbers | among(texts, set(open_ends(texts, readings)))
+        elif len(open_ends(texts, readings)) == (~numbers).sum():
+            return Guess("nominal", "a short range with an open end")
     if _mostly(numbers, texts, counts):
+        if matches(cells.text, r"\d{20,}|9[3-9]\d{17}").any() and matches(texts, r"\d+").all():
+            return _codes(cells.name, "codes too long for numbers")
         if matches(texts, r"\d+").all() and matches(cells.text, r"0\d+").any():
             return _codes(cells.name, "codes with leading zeros")
         if (trailing := matches(texts, r"\d+-")).any():
             example = texts.filter(trailing)[0].as_py()
-            notice = (
-                f"{example!r} in {cells.name!r} is read as -{example[:-1]}. If it is a grade, "
-                f"pass {option('kinds', {cells.name: 'nominal'})}."
-            )
-            return Guess("numeric", "numbers", notice)
+            return Guess("numeric", "numbers", notices.trailing_minus(cells.name, example))
         return Guess("numeric", "numbers")
-    moments = looks_like_date(texts)
-    if _mostly(moments, texts, counts):
-        return Guess("date", "dates")
     for found, noun in ((numbers, "numbers"), (moments, "dates")):
         if counts[found].sum() >= counts.sum() / 4:
             example = texts.filter(~found)[0].as_py()
-            return Guess(
-                "nominal",
-                f"{noun} mixed with text",
-                f"{cells.name!r} mixes {noun} with texts such as {example!r}, and is read as "
-                f"levels. If those texts mean no value, name them with {option('missing')}.",
-            )
+            notice = notices.mixed_with_text(cells.name, noun, example)
+            return Guess("nominal", f"{noun} mixed with text", notice)
     return Guess("nominal", "text")
 
 
@@ -152,7 +187,7 @@ def _mostly(found: np.ndarray, texts: pa.Array, counts: np.ndarray) -> bool:
         return bool(found.all())
     strays, share = counts[~found], counts[found].sum() / counts.sum()
     open_classes = matches(texts.filter(~found), r"[<>≤≥]=? ?\d+|\d+ ?(?:\+|-\d+|[a-z -]*more)")
-    if found.sum() <= 12 and open_classes.all():
+    if found.sum() <= _FEW and open_classes.all():
         return False  # 0, 1, 2, 3+
     if found.sum() > 20 and len(strays) <= 5:
         return True
@@ -160,12 +195,7 @@ def _mostly(found: np.ndarray, texts: pa.Array, counts: np.ndarray) -> bool:
 
 
 def _codes(name: str, reason: str) -> Guess:
-    return Guess(
-        "nominal",
-        reason,
-        f"{name!r} holds {reason} and is read as levels. For numbers, pass "
-        f"{option('kinds', {name: 'numeric'})}.",
-    )
+    return Guess("nominal", reason, notices.codes_as_levels(name, reason))
 
 
 def _codes_or_decimals(
@@ -176,23 +206,20 @@ def _codes_or_decimals(
     comma_is_decimal = conventions.source.get("separator") == ";"
     numbers = bool(looks_like_number(texts).all())
     if not numbers or are_choices(lists, comma_is_decimal):
-        advice = f" If it is a number, pass {option('decimal', ',')}." * numbers
-        notice = f"{example!r} in {name!r} is read as a list of choices.{advice}"
-        return Guess("nominal", LISTS, notice, ",")
-    notice = (
-        f"{example!r} in {name!r} is read as a number. If it lists choices, pass "
-        f"{option('kinds', {name: 'nominal'})}."
-    )
+        notice = notices.codes_as_choices(name, example, numbers)
+        return Guess("nominal", LISTS, notice, Notation(separator=","))
     halves = {code for codes in lists for code in codes[1:]} <= {25, 5, 75}
     rising = all(codes == sorted(codes) for codes in lists)
     doubt = len(lists) > 2 and (not comma_is_decimal or (rising and not halves))
-    return Guess("numeric", "numbers", notice if doubt else "")
+    return Guess("numeric", "numbers", notices.codes_as_decimals(name, example) if doubt else "")
 
 
 def _could_be_id(cells: Cells, guess: Guess) -> bool:
-    """Fractions are measurements, even in a column called ``index``."""
+    """Fractions are measurements, and Yes and No are answers, whatever the column is called."""
     if guess.kind != "numeric":
-        return guess.kind != "date" and not cells.native_is("b")
+        few = len(cells.text) <= min(_FEW, cells.rows / 5)
+        answers = few and not matches(cells.text, r".*\d.*").any()
+        return guess.kind != "date" and not cells.native_is("b") and not answers
     if cells.native is not None:
         return not cells.native_is("m") and bool((cells.native.dropna() % 1 == 0).all())
     return not matches(cells.text, r"[+-]?\d*[.,]\d*[1-9]\d*").any()
@@ -204,16 +231,22 @@ def _beyond_levels(cells: Cells, present: np.ndarray, first: bool) -> Guess | No
     if not distinct:
         return None
     texts = cells.without(~present)
+    if noun := ids.contacts(texts[:_SAMPLE]):
+        return Guess("id", noun)
+    too_many = Guess("text", "too many different texts") if distinct > MAX_LEVELS else None
+    if cells.is_category:
+        return too_many
     words = pc.mean(pc.count_substring(texts[:_SAMPLE], " ")).as_py() + 1
-    sparse = filled < cells.rows / 2
-    if _PROSE_NAMES & set(name_words(cells.name)) and (words >= 3 or sparse):
-        return Guess("text", "free text")
-    if words >= 5 and distinct >= 5 and (sparse or distinct > max(10, filled / 2)):
+    # Answers from a list repeat, however long they are and however few were asked.
+    own_words = 3 * np.count_nonzero(cells.counts[present] == 1) >= distinct >= 5
+    if words >= 5 and own_words and (filled < cells.rows / 2 or distinct > max(10, filled / 2)):
         return Guess("text", "free text")
     if distinct > 0.8 * filled and distinct <= MAX_LEVELS:
         distinct = len(pc.unique(pc.utf8_lower(texts)))
     if distinct == cells.rows >= (5 if first else 10):
         return Guess("id", "a different text in every row")
-    if distinct > max(10, 0.8 * filled) or distinct > max(MAX_LEVELS, filled / 2):
+    if distinct > max(10, 0.8 * filled):
         return Guess("text", "texts that seldom repeat")
-    return None
+    if too_many and distinct <= 2 * MAX_LEVELS:
+        return too_many if len(set(map(text_key, texts.to_pylist()))) > MAX_LEVELS else None
+    return too_many

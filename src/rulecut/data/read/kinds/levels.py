@@ -11,6 +11,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
 from rulecut.core.options import option
 from rulecut.core.phrases import listing
+from rulecut.data import notices
 from rulecut.data.columns import Level, bin_labels
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.read.kinds.missing import missing_levels
@@ -64,10 +65,7 @@ def as_levels(
     _note_spellings(cells, named, values)
     _note_near_twins(cells.name, values)
     if marks is None and cells.native is None and "NA" in levels:
-        values.notices.append(
-            f"'NA' is a level of {cells.name!r}. To read it as missing, pass "
-            f"{option('missing', {cells.name: ['NA']})}."
-        )
+        values.notices.append(notices.na_is_level(cells.name))
     return values
 
 
@@ -82,7 +80,7 @@ def binned(name: str, numbers: Values, bins: tuple[float, ...] | int, ordinal: b
         below_top = present[present < present.max()].max()
         edges = tuple(np.unique(np.minimum(cuts, below_top)).tolist())
         if len(edges) < bins - 1:
-            numbers.notices.append(f"Ties in {name!r} leave {len(edges) + 1} bins, not {bins}.")
+            numbers.notices.append(notices.fewer_bins(name, len(edges) + 1, bins))
     else:
         edges = bins
     labels = bin_labels(edges)
@@ -162,10 +160,12 @@ def _ordered(
     unlisted[[entry for entry, level in named.items() if match_key(level) not in rank]] = True
     if unlisted.any():
         row, text = cells.first(unlisted)
+        texts = list(dict.fromkeys([text, *cells.text.filter(unlisted).to_pylist()]))[:20]
+        others = f", and neither is {listing(texts[1:])}" * (len(texts) > 1)
         raise cells.error(
             row,
-            f"{text!r} is not among the levels of {option('orders')} ({listing(order)}). Add it "
-            f"there, or read it as missing with {option('missing', {cells.name: [text]})}.",
+            f"{text!r} is not among the levels of {option('orders')} ({listing(order)}){others}. "
+            f"Add it there, or read it as missing with {option('missing', {cells.name: texts})}.",
         )
     _note_unused(cells.name, order, levels, values)
     _keep_order(order, levels, values)
@@ -184,21 +184,18 @@ def _keep_order(order: Sequence[Any], levels: list[Level], values: Values) -> No
 def _note_unused(name: str, declared: Sequence[Any], levels: list[Level], values: Values) -> None:
     used = {match_key(level) for level in levels}
     if unused := [level for level in declared if match_key(level) not in used]:
-        values.notices.append(f"Unused levels of {name!r} are left out: {listing(unused)}.")
+        values.notices.append(notices.unused_levels(name, unused))
 
 
 def _note_near_twins(name: str, values: Values) -> None:
     known = {text_key(level): level for level in values.levels}
     twins = [
-        f"{level!r} and {known[bare]!r}"
+        (level, known[bare])
         for key, level in known.items()
         if (bare := key.rstrip(".,;: ")) != key and bare in known
     ]
     if twins:
-        values.notices.append(
-            f"Levels of {name!r} that differ only in final punctuation are kept apart: "
-            f"{'; '.join(twins[:3])}."
-        )
+        values.notices.append(notices.near_twins(name, dict(twins[:3])))
 
 
 def _note_spellings(cells: Cells, named: dict[int, Level], values: Values) -> None:
@@ -212,9 +209,7 @@ def _note_spellings(cells: Cells, named: dict[int, Level], values: Values) -> No
         if others:
             values.spellings[str(level)] = others
         if len(written[level]) > 1:
-            merged.append(f"{listing(others, 3)} as {level!r}")
+            merged += [(other, level) for other in others]
     if merged:
-        rest = f"; and {len(merged) - 3:,} more" if len(merged) > 3 else ""
-        values.notices.append(
-            f"Spellings of one level are merged in {cells.name!r}: {'; '.join(merged[:3])}{rest}."
-        )
+        shown = dict(merged[:3])
+        values.notices.append(notices.spellings_merged(cells.name, shown, len(merged[3:])))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +13,7 @@ from rulecut.core.phrases import listing
 from rulecut.data.columns import Kind, Role
 from rulecut.data.names import by_column, find_name, find_names, match_name
 from rulecut.data.options import ColumnOptions
+from rulecut.data.scales.vocabulary import Language
 from rulecut.data.written.spelling import match_key
 
 ROLE_OPTIONS: dict[Role, str] = {
@@ -41,6 +42,10 @@ class Request:
     bins: tuple[float, ...] | int | None = None
     missing: list[str] | None = None
     is_index: bool = False
+    title: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What the codebook calls each code."""
+    scales: Sequence[Language] = ()
 
     @property
     def wanted(self) -> bool:

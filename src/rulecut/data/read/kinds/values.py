@@ -11,15 +11,19 @@ import pyarrow.compute as pc
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
-from rulecut.core.phrases import counted
+from rulecut.core.phrases import counted, listing
+from rulecut.data import notices
 from rulecut.data.columns import Level, Notation
 from rulecut.data.read.grid.cells import Cells, Noted
 from rulecut.data.read.kinds.conventions import Conventions
 from rulecut.data.read.kinds.missing import marked_numbers, missing_values
+from rulecut.data.scales.amounts import open_ends
 from rulecut.data.written import dates
 from rulecut.data.written.numbers import Readings, percent_scale, read_numbers, rescaled
 from rulecut.data.written.spelling import among, mask, matches
 from rulecut.data.written.times import read_seconds
+
+_MOST_MARKS = 20
 
 
 @dataclass
@@ -80,20 +84,26 @@ def as_dates(
     missing = missing_values(cells, marks)
     texts = cells.without(missing)
     values = Values.of(cells, missing)
-    counted_in = None if trained is None else trained.counted_in
-    if (trained is None or counted_in) and len(texts) and matches(texts, r"\d+(\.\d+)?").all():
-        numbers = read_numbers(texts).point
-        style = counted_in or dates.count_style(numbers)
-        values.note(counted_in=style)
-        moments = dates.dates_from_numbers(numbers, style)
-        guessed = True
-    else:
-        dayfirst, guessed = _day_order(cells, missing, conventions, trained)
-        moments = dates.read_dates(texts, bool(dayfirst))
-        if not matches(texts, r"\d{4}-\d\d-\d\d.*").all():
-            values.note(plain=False)
-            guessed = guessed or bool(dates.short_year(texts).any())
-        values.note(dayfirst=dayfirst)
+    dayfirst, guessed = _day_order(cells, missing, conventions, trained)
+    values.note(dayfirst=dayfirst, plain=bool(matches(texts, r"\d{4}-\d\d-\d\d.*").all()))
+    counts = matches(texts, dates.COUNT)
+    if trained and trained.counted_in:
+        values.note(counted_in=trained.counted_in)
+    elif not trained and len(texts) and counts.all():
+        values.note(counted_in=dates.count_style(read_numbers(texts).point), plain=True)
+    elif not counts.all() and matches(texts.filter(counts), dates.DAY_NUMBER).all():
+        values.note(counted_in="serial" if counts.any() else None)
+    if trained:
+        values.note(first_year=trained.first_year)
+    elif (short := dates.short_year(texts)).any():
+        span = dates.short_year_span(texts.filter(short))
+        values.note(first_year=dates.century_around(*span))
+        values.notices.append(notices.century_chosen(cells.name, *span))
+    moments = dates.read_dates(texts, values.notation)
+    moments, mended = dates.swapped_back(texts, moments, bool(trained and trained.swapped))
+    if mended is not None:
+        values.note(swapped=mended)
+        values.notices.append(notices.dates_swapped(cells.name, mended))
     entries = _spread(moments, missing, np.datetime64("NaT"))
     if (stray := np.isnat(entries) & ~missing).any():
         order = values.notation.dayfirst
@@ -102,16 +112,14 @@ def as_dates(
             what += " with the day first" if order else " with the month first"
             what += f" (see {option('dayfirst', True)} and {option('dayfirst', False)})"
         raise _stray_error(cells, stray, what, trained is None)
-    if guessed:
-        values.notices.append(
-            f"Dates in {cells.name!r} are read so that {texts[0].as_py()!r} is "
-            f"{np.datetime_as_string(moments[0], 'D')}."
-        )
+    if guessed or counts.any():
+        i = int(np.argmax(counts if counts.any() else dates.year_last(texts)))
+        day = str(np.datetime_as_string(moments[i], "D"))
+        values.notices.append(notices.dates_read(cells.name, texts[i].as_py(), day))
     values.data = pd.array(entries[cells.codes])
     if (zoned := dates.zoned(texts)).any():
         values.data = values.data.tz_localize("UTC")
-        rest = "" if zoned.all() else " Those without a zone are taken to be in UTC."
-        values.notices.append(f"Times in {cells.name!r} are converted to UTC.{rest}")
+        values.notices.append(notices.times_in_utc(cells.name, bool(zoned.all())))
     return values
 
 
@@ -164,6 +172,12 @@ def _written_numbers(
     missing = missing_values(cells, marks)
     texts = cells.without(missing)
     readings = read_numbers(texts, cells.stored[~missing], None if missing.any() else cells.plain)
+    ends: dict[str, float] = {}
+    if not readings.readable.all():
+        ends = trained.codes if trained else open_ends(texts, readings)
+        for text, number in ends.items():
+            own = among(texts, {text}) & ~readings.readable
+            readings.point[own] = readings.comma[own] = number
     if (stray := _spread(~readings.readable, missing, False)).any():
         raise _stray_error(cells, stray, "a number", trained is None)
     decimal = _decimal_mark(cells, missing, readings, conventions, trained)
@@ -177,6 +191,9 @@ def _written_numbers(
     values.note(decimal=decimal)
     if readings.units is not None or decimal == ",":
         values.note(plain=False)
+    if ends and not trained:
+        values.note(codes=ends, plain=False)
+        values.notices.append(notices.open_ends(cells.name, ends))
     _note_unit(cells, missing, readings, values, trained)
     large = np.abs(entries).max(initial=0)
     if 2**53 <= large < 2**63 and matches(cells.text, r"-?\d+").all():
@@ -230,10 +247,7 @@ def _note_unit(
     found = [] if units is None else [unit for unit in pc.unique(units).to_pylist() if unit]
     if units is None or not found:
         if expected == "%" and not missing.all() and not cells.about.notation.fraction:
-            values.notices.append(
-                f"{cells.name!r} had percent signs in training and has none here: 12 is read "
-                "as 12%."
-            )
+            values.notices.append(notices.percent_signs_gone(cells.name, 12))
         return
     unit = expected or found[0]
     values.note(unit=unit)
@@ -247,7 +261,7 @@ def _note_unit(
             row, f"{text!r} is not in {unit}, as other values are. Write them all in one unit."
         )
     if trained is None:
-        values.notices.append(f"Numbers in {cells.name!r} are read as written, without the {unit}.")
+        values.notices.append(notices.unit_dropped(cells.name, unit))
 
 
 def _day_order(
@@ -272,7 +286,7 @@ def _day_order(
         return next(iter(conventions.orders_seen)), True
     if matches(texts, r"\d+\..*").all():
         return True, True  # Dates with points have the day first wherever they are customary.
-    by_day, by_month = dates.read_dates(texts, True), dates.read_dates(texts, False)
+    by_day, by_month = (dates.read_dates(texts, Notation(dayfirst=x)) for x in (True, False))
     differ = (by_day != by_month) & ~np.isnat(by_day)
     if not differ.any():
         return None, False
@@ -286,15 +300,20 @@ def _day_order(
 
 def _stray_error(cells: Cells, stray: np.ndarray, what: str, training: bool) -> RulecutError:
     row, text = cells.first(stray)
+    texts = list(dict.fromkeys([text, *cells.text.filter(stray).to_pylist()]))
     others = int(cells.counts[stray].sum()) - 1
     problem = f"{text[:60]!r} is not {what}"
     if others:
         problem += f", like {counted(others, 'other cell')}"
+        problem += f" ({listing((x[:60] for x in texts[1:]), 5)})" * (len(texts) > 1)
     if not training:
         return cells.error(row, f"{problem}, as the column was in training. Correct or empty it.")
     name = cells.name
+    # The option replaces the usual marks, so the advice keeps those that are in use.
+    usual = {mark.strip() for mark in cells.written(cells.no_value)} - {"", *texts}
+    marks = [*texts[:_MOST_MARKS], *sorted(usual)]
     problem += (
-        f". Correct it, read it as missing with {option('missing', {name: [text[:60]]})}, read "
+        f". Correct it, read it as missing with {option('missing', {name: marks})}, read "
         f"the column as levels with {option('kinds', {name: 'nominal'})}, or leave it out with "
         f"{option('ignore', [name])}."
     )
