@@ -93,6 +93,11 @@ def test_twenty_digits_stay_apart(raw):
     assert len(column_of([f"8944000000000000027{i % 3}" + "1" for i in range(30)]).levels) == 3
 
 
+def test_codes_of_which_some_have_a_letter_are_no_faulty_numbers():
+    codes = [f"{20_000 + i}{'ABC'[i % 3] * (i % 9 == 0)}" for i in range(200)]
+    assert column_of(codes * 5).kind == "nominal"
+
+
 def test_a_word_in_the_name_drops_no_column(raw):
     columns = declared_columns(read_table(raw("comment-in-name")))
     assert [column.role for column in columns.values()] == ["active"] * 3

@@ -47,7 +47,7 @@ def sheet(tmp_path):
 def test_dates_in_two_forms(raw, name, options):
     frame = read_table(raw(name), **options)
     assert frame["joined"].between("2023-03-01", "2023-05-31").all()
-    assert_read_again(raw(name), frame, "joined", pd.read_excel(raw(name)))
+    assert_read_again(raw(name), frame, "joined", pd.read_excel(raw(name), engine="openpyxl"))
 
 
 @pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y"])
@@ -205,7 +205,11 @@ def test_dates_in_stata(tmp_path):
     forms |= {"%tc": 23_407 * 864e5 + 36e5, "%-td": 23_407}
     names = [f"v{j}" for j in range(len(forms))]
     pytest.importorskip("pyreadstat").write_dta(
-        pd.DataFrame([list(forms.values()), [1990] * len(forms), []], columns=names, dtype=float),
+        pd.DataFrame(
+            [list(forms.values()), *([x] * len(forms) for x in (1990, None))],
+            columns=names,
+            dtype=float,
+        ),
         tmp_path / "a.dta",
         variable_format=dict(zip(names, forms, strict=True)),
     )

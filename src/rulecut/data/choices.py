@@ -22,7 +22,8 @@ def split_choices(cell: str, notation: Notation) -> list[str]:
     mark = notation.separator or ","
     parts = cell.split(mark)
     items, choices, start = [part.strip(" ") for part in parts], [], 0
-    wholes = [[x.strip(" ") for x in whole.split(mark)] for whole in notation.whole_choices]
+    wholes = [whole.split(mark) for whole in notation.whole_choices]
+    wholes = [[x.strip(" ") for x in whole] for whole in wholes if whole[0] in cell]
     while start < len(parts):
         size = max((len(x) for x in wholes if items[start : start + len(x)] == x), default=1)
         choices.append(mark.join(parts[start : start + size]).strip(" "))
@@ -33,8 +34,11 @@ def split_choices(cell: str, notation: Notation) -> list[str]:
 def list_notation(texts: list[str]) -> Notation | None:
     """How the choices are written, if these texts are a few choices in many combinations."""
     for separator in _SEPARATORS:
+        parts = Counter(part.strip() for text in texts for part in text.split(separator))
         if sum(separator in text for text in texts) < 2:
             continue
+        if 2 * sum(n for _, n in parts.most_common(2 * _MOST_CHOICES)) < parts.total():
+            continue  # Names and sentences need no closer look.
         wholes = _whole_choices(texts) if separator == "," else ()
         notation = Notation(separator=separator, whole_choices=wholes)
         lists = [split_choices(text, notation) for text in texts]

@@ -15,7 +15,8 @@ from rulecut.data.columns import Notation
 from rulecut.data.written.languages import month_number
 from rulecut.data.written.spelling import matches
 
-_MONTH = r"\pL[\pL\pM]{2,}\.?"
+_WORD = r"[A-Za-z\x{c0}-\x{1fff}]{3,}"  # The class of all letters is slow to compile.
+_MONTH = rf"{_WORD}\.?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _DAY = r"\d\d?(?:st|nd|rd|th|er|º)?"
 # With points and a short year, 1.2.10 is more likely a version than a day.
@@ -24,7 +25,7 @@ _DATE = (
     rf"[12]\d{{3}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}-\d\d-\d\d|{_YEAR_LAST}|(?:19|20)\d\d-(?:0[1-9]|1[0-2])"
     r"|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
     rf"|{_DAY}[-/ .]*(?:de )?{_MONTH}(?: de)?[-/ ,]*{_YEAR}"
-    rf"|{_MONTH} {_DAY},? \d{{4}}|{_MONTH}(?: de)?[- ]\d{{4}}"
+    rf"|{_MONTH} {_DAY},? \d{{4}}|{_MONTH}(?: de)?[- ](?:19|20)\d\d"
 )
 _ZONE = r"Z|UTC|GMT|[+-]\d\d(?::?\d\d)?"
 _CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?i:[ap]m)? ?(?:{_ZONE})?"
@@ -38,7 +39,7 @@ _SHEET_EPOCH = np.datetime64("1899-12-30", "us")
 
 def looks_like_date(texts: pa.Array) -> np.ndarray:
     found = matches(texts, _MOMENT)
-    if (named := found & matches(texts, r".*\pL{3}.*")).any():
+    if found.any() and (named := found & matches(texts, f".*{_WORD}.*")).any():
         found[named] = pc.not_equal(_iso_days(texts.filter(named), Notation()), "")
     return found
 

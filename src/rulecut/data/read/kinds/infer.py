@@ -51,14 +51,14 @@ def guess_kind(
     """``wanted`` says that the user gave the column a role, so it is no id or free text."""
     guess = _by_type(cells) or _by_values(cells, marks, conventions)
     if not wanted and ids.named_like_label(cells.name) and _could_be_id(cells, guess):
-        return Guess("id", "named like an id", claim=3)
+        return Guess("id", "named like an id", claim=2 if cells.name == "rownames" else 3)
     is_code = guess.kind == "numeric" or (guess.kind == "nominal" and guess.notice)
     if is_code and (numbers := _whole_numbers(cells, marks)) is not None:
         if ids.are_postcodes(cells.name, numbers):
             notice = notices.only_describes(cells.name, "postal codes")
             guess = Guess("nominal", "postal codes", "" if wanted else notice, describes=not wanted)
         elif not wanted and ids.are_serials(cells.name, numbers):
-            return Guess("id", ids.SERIALS, claim=1)
+            return Guess("id", ids.SERIALS)
     if guess.kind != "nominal" or cells.native_is("b"):
         return guess
     cells.merge_repeats()
@@ -156,6 +156,9 @@ def _by_values(cells: Cells, marks: Sequence[str] | None, conventions: Conventio
             lists := list_notation(texts.to_pylist())
         ):
             return Guess("nominal", LISTS, lists=lists)
+        lettered = texts.filter(matches(texts, r"\d{3,}[A-Z]{1,2}|[A-Z]{1,2}\d{3,}"))
+        if len(lettered) >= max(_FEW, (~numbers).sum() / 2):
+            return Guess("nominal", "codes of digits and letters")
         moments = looks_like_date(texts)
         days = matches(texts, DAY_NUMBER) & (moments.sum() > 1)
         if _mostly(moments | days, texts, counts):
