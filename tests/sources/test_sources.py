@@ -59,7 +59,7 @@ def test_the_estimator_takes_a_dataset(folder, assert_same_tree):
 
 def test_unseen_levels_get_one_notice():
     model = DivClus(2).fit(pd.DataFrame({"plan": list("aabb")}))
-    with pytest.warns(RulecutNotice, match="20 of 30 rows") as notices:
+    with pytest.warns(RulecutNotice, match="20 of 30 rows: 'x', 'y'") as notices:
         model.predict(ds.dataset(pa.table({"plan": list("axy") * 10}).to_batches(4)))
     assert len(notices) == 1
 

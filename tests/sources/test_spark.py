@@ -5,10 +5,13 @@ import signal
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sources.logs import order_lines, tree_of_customers
 
 from rulecut import DivClus, RulecutError, segment
 from rulecut.sources.growing import Budget, streamed_divclus
+from rulecut.sources.labels import predict
 from rulecut.sources.opening import open_source
 
 pytestmark = pytest.mark.slow
@@ -87,3 +90,26 @@ def test_rows_that_change_between_passes_are_refused(spark):
     assert source.fold(lambda batch: len(batch.rows), max) == 10
     with pytest.raises(RulecutError, match="changed while it was being read"):
         source.fold(lambda batch: len(batch.rows), max)
+
+
+def test_dates_and_amounts_in_text_are_read_as_segment_read_them(spark):
+    days = pd.to_datetime(["2024-01-02", "2024-01-13", "2024-09-01", "2024-09-20"] * 30)
+    frame = pd.DataFrame(
+        {
+            "n": range(120),
+            "joined": days.strftime("%d/%m/%Y"),
+            "spend": ["$1,200.50"] * 60 + ["$15.00"] * 60,
+        }
+    )
+    rows = spark.createDataFrame(frame).coalesce(1)
+    found = segment(rows, k=4, clusters=(4, 4), ignore=["n"])
+    labelled = rows.select("n", found.predict(rows)).toArrow().sort_by("n")
+    assert labelled["cluster"].to_pylist() == found.predict(frame).tolist()
+    assert found.tree.sizes == [30] * 4
+
+
+@pytest.mark.filterwarnings("ignore::rulecut.RulecutNotice")
+def test_a_log_gives_a_frame_of_customers(spark):
+    tree = tree_of_customers(log := order_lines())
+    rows = spark.createDataFrame(log.assign(day=log["day"].dt.date)).coalesce(1)
+    assert dict(predict(tree, rows).collect()) == tree.predict(log).to_dict()

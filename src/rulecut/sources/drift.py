@@ -41,8 +41,10 @@ def drift(
     lacks because they lie outside the tree's scope. ``names`` are what the report calls the
     segments.
     """
-    counting = Counting(tree, preparation, space, frame, target)
-    then, id = counting.count(frame, labels), details["id_column"]
+    tree = tree.on((options or {}).get("as_of"))
+    counting = Counting(tree.of_customers(), preparation, space, frame, target)
+    then = counting.count(frame, labels)
+    id = tree.rollup.per if tree.rollup else details["id_column"]
     then = replace(then, outside=then.outside + left_out)
     before = pd.Series(labels, id_texts(frame.index))[labels >= 0] if id else None
     with collect_notices() as told:

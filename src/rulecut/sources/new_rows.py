@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -97,17 +98,47 @@ def new_rows(
 ) -> Iterator[NewRows]:
     """The columns that the tree needs, and those of ``optional`` and ``id`` that ``X`` has.
 
+    If the tree has a roll-up, ``X`` is a log, and the frames are for `Tree.of_customers`.
     ``training`` is the reader's note of how the training file was written. Only names carry over
-    from it, since a new file may be saved in another way. ``options`` are the user's.
+    from it, since a new file may be saved in another way. ``options`` are the user's, of
+    which ``as_of`` is for the caller to give to `Tree.on`.
     """
-    training, options = training or {}, dict(options or {})
-    needed, renamed = source_columns(tree.columns), training.get("renamed")
+    options = {name: value for name, value in (options or {}).items() if name != "as_of"}
+    needed = tree.of_customers().needs
+    if isinstance(X, np.ndarray | list):
+        X = _named(X, tree.inputs)
+    read = partial(_read, X, training or {}, options, progress)
+    if not tree.rollup:
+        with read(needed, optional, id) as rows:
+            yield rows
+        return
+    rollup, asked = tree.rollup, [column.name for column in needed]
+    wanted = {column.name: rollup.only([column.name]).sources for column in optional}
+    spare = source_columns(chain(*wanted.values()))
+    with read(rollup.only(asked).sources, spare, None) as log:
+        lines = log.map(lambda frame: frame, "Rolling up the log")
+        first = next(lines)
+        asked += [name for name, own in wanted.items() if all(c.name in first for c in own)]
+        customers = rollup.only(asked).apply(chain([first], lines))
+    yield OneBatch(customers, rollup.per)
+
+
+@contextmanager
+def _read(
+    X: Any,
+    training: Mapping[str, Any],
+    options: dict[str, Any],
+    progress: Steps | None,
+    needed: Sequence[Column],
+    optional: Sequence[Column],
+    id: str | None,
+) -> Iterator[NewRows]:
+    names, renamed = {column.name for column in needed}, training.get("renamed")
+    optional = [column for column in optional if column.name not in names]
     headless = training.get("header") is False and options.get("header") is None
     layout = {"names": training.get("names"), "header": False} if headless else {}
     asked = options.pop("id", None)
     id = asked or id
-    if isinstance(X, np.ndarray | list):
-        X = _named(X, tree.inputs)
 
     def checked(rows: NewRows) -> NewRows:
         if asked and not rows.id:

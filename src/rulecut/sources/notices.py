@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from rulecut.core.notices import notice
 from rulecut.core.phrases import counted, listing
 
-_COMPLETE = "The complete rules state their branch: `rulecut rules --complete`."
-
-
-@notice(urgent=True, quotes=("levels",))
-def unseen_levels(column: str, count: int, rows: int, levels: Sequence[str]) -> str:
-    return (
-        f"Column {column!r} has levels unseen in training, in {count:,} of {rows:,} rows: "
-        f"{listing(levels)}. {_COMPLETE}"
-    )
-
 
 @notice(urgent=True)
 def flagged_rows(count: int, rows: int, flags: Sequence[str]) -> str:
-    return f"Flagged in {count:,} of {rows:,} rows: {listing(flags, 4)}. {_COMPLETE}"
+    return (
+        f"Flagged in {count:,} of {rows:,} rows: {listing(flags, 4)}. `rulecut rules --complete` "
+        "states the branch that they follow."
+    )
+
+
+@notice()
+def rows_outside(count: int, scope: str) -> str:
+    return f"{count:,} of the rows got no segment, since the segments are of those where {scope}."
 
 
 @notice()
@@ -46,4 +44,12 @@ def uncommitted_files(table: str, count: int) -> str:
     return (
         f"{table}: passed over {counted(count, 'file')} that Databricks has replaced or never "
         "committed."
+    )
+
+
+@notice(urgent=True, quotes=("levels",))
+def unseen_in_database(column: str, count: int, levels: Sequence[str]) -> str:
+    return (
+        f"Column {column!r} has levels unseen in training, in {counted(count, 'row')}: "
+        f"{listing(levels)}. `rulecut rules --complete` states the branch that they follow."
     )

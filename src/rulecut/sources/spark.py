@@ -1,20 +1,25 @@
 """A Spark DataFrame as a source. The executors run the passes, and only their sums come back."""
 
 import pickle
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import count, groupby
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StringType, TimestampType
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import collect_notices
 from rulecut.core.phrases import listing
+from rulecut.data.arrival import locate
+from rulecut.data.read import read_new_rows
 from rulecut.sources.checksums import MODULUS
 from rulecut.sources.sources import Batch, Source, batch_rows, joined
 from rulecut.tree.tree import Tree
@@ -75,9 +80,30 @@ class SparkSource(Source):
         return result
 
 
-def label_column(tree: Tree) -> Column:
-    """The label of each row, as an expression that Spark works out by itself."""
-    return F.expr(tree.to_sql("spark")).alias("cluster")
+def spark_labels(tree: Tree, frame: DataFrame) -> Column | DataFrame:
+    """Each row's label as an expression or, for a log, a DataFrame of customers and labels."""
+    stored = locate(tree.needs, frame.columns)
+    if tree.rollup:
+        frame.createTempView(view := f"rulecut_{uuid.uuid4().hex}")
+        return frame.sparkSession.sql(tree.to_query(view, "spark", columns=stored))
+    types = {name: frame.schema[own].dataType for name, own in stored.items()}
+    written = [c.name for c in tree.needs if c.kind == "date" or not c.notation.plain]
+    if not any(isinstance(types.get(name), StringType) for name in written):
+        return F.expr(tree.to_sql("spark", columns=stored)).alias("cluster")
+
+    # Only the reader is sure to read such text as it did in training.
+    zoned = [name for name, kind in types.items() if isinstance(kind, TimestampType)]
+
+    def clusters(*cells: pd.Series) -> pd.Series:
+        rows = pd.DataFrame(dict(zip(stored, cells, strict=True)))
+        for name in zoned:  # Spark would give them in the session's time zone.
+            rows[name] = pd.to_datetime(rows[name], unit="us", utc=True)
+        with collect_notices():
+            return pd.Series(tree.clusters(read_new_rows(rows, tree.needs)))
+
+    inputs = (F.unix_micros(_column(c)) if n in zoned else _column(c) for n, c in stored.items())
+    labels = F.array(*map(F.lit, tree.given or range(tree.n_clusters)))
+    return F.get(labels, F.pandas_udf(clusters, "int")(*inputs)).alias("cluster")
 
 
 def _column(name: str) -> Column:

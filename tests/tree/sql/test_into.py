@@ -6,15 +6,17 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 import pytest
+from sources.logs import order_lines, tree_of_customers
 from tree.sql.cases import CASES, asking, read
 from tree.sql.engines import PLACE, DuckDB, MySQL, SQLite
 
-from rulecut import DivClus, RulecutError, RulecutNotice
+from rulecut import DivClus, RulecutError, RulecutNotice, type_columns
 from rulecut.data.columns import Column
-from rulecut.sources.database import into, mysql
+from rulecut.sources.database import labelling, mysql
 from rulecut.sources.database.connection import Connection
 from rulecut.sources.database.into import predict_into
 from rulecut.tree.questions import Question
+from rulecut.tree.scope import parse_where
 
 SMALL = asking(Question(Column("Spend", "numeric"), 5.0))
 SHOP = pa.table({"spend": [1.0, 9.0, 2.0], "name": ["a", "b", "c"]})
@@ -59,6 +61,27 @@ def test_on_awkward_and_derived_columns(database, name):
     assert [label for (label,) in stored(database, "labels")] == case.labels
 
 
+def test_a_scope_and_the_users_labels(database):
+    rows = pd.DataFrame({"spend": [1.0, 9.0, 2.0, 8.0], "plan": ["a", "a", "b", "a"]})
+    tree = replace(SMALL, scope=parse_where("plan = a", type_columns(rows)), given=("x", "X"))
+    database.load(pa.table(rows.assign(plan=["a", " A", "b", "a"])))
+    with pytest.warns(RulecutNotice, match="1 of the rows got no segment"):
+        assert predict_into(tree, database.url, "labels", table="t") == [1, 2]
+    assert stored(database, "labels") == [("x",), ("X",), (None,), ("X",)]
+
+
+@pytest.mark.filterwarnings("ignore::rulecut.RulecutNotice")
+def test_a_log_gives_a_table_of_customers(database):
+    log = order_lines()
+    tree = replace(tree_of_customers(log), names=("Few", "Some", "It's many"))
+    database.load(pa.table(log.assign(day=log["day"].dt.date)))
+    expected = tree.predict(log)
+    sizes = predict_into(tree, database.url, "labels", query="SELECT * FROM t")
+    assert sizes == expected.value_counts().sort_index().tolist()
+    found = database.run("SELECT customer, cluster, name FROM labels ORDER BY customer")
+    assert found == [(id, label, tree.names[label]) for id, label in expected.items()]
+
+
 def test_new_spellings_go_with_their_level(database):
     tree = DivClus(3).fit(read("plan,y\n" + "free,1\npro,1\nteam,1\n" * 2)).tree_
     cells = ["free", "pro", "team", "school", None]
@@ -70,7 +93,7 @@ def test_new_spellings_go_with_their_level(database):
 
 
 def test_blanks_and_strays_among_numbers_that_training_never_saw(database, monkeypatch):
-    monkeypatch.setattr(into, "CHECKED_ROWS", 1)
+    monkeypatch.setattr(labelling, "CHECKED_ROWS", 1)
     tree = asking(Question(Column("spend", "numeric"), 5.0))
     cells = ["1", "9", " ", "n/a", "-", "2e0"]
     database.load(pa.table({"spend": cells}))
@@ -92,12 +115,16 @@ def test_types_that_the_rules_sql_cannot_read_are_converted(server):
     assert stored(server, "labels") == [(0,), (1,)]
 
 
-def test_text_that_the_database_would_misread_is_refused(database):
+def test_dates_in_text_are_read_or_refused(database):
     text = "day,y\n01/02/2024,1\n02/02/2024,1\n20/06/2024,1\n01/07/2024,1\n"
-    database.load(pa.table({"day": ["01/02/2024", "01/07/2024"]}))
+    tree = DivClus(2).fit(frame := read(text)).tree_
+    database.load(pa.table({"day": ["01/02/2024", "1 July 2024"]}))
     with pytest.raises(RulecutError, match=r"does not read 'day' as rulecut does|gave an error"):
-        predict_into(DivClus(2).fit(read(text)).tree_, database.url, "labels", table="t")
+        predict_into(tree, database.url, "labels", table="t")
     assert tables(database) == ["t"]
+    database.load(pa.table({"day": ["01/02/2024", "01/07/2024"]}))
+    predict_into(tree, database.url, "labels", table="t")
+    assert [label for (label,) in stored(database, "labels")] == tree.predict(frame)[::3].tolist()
 
 
 def test_a_table_is_replaced_only_when_asked_and_never_an_input(database):
@@ -115,7 +142,7 @@ def test_a_table_is_replaced_only_when_asked_and_never_an_input(database):
 
 
 def test_a_fault_late_in_the_rows_leaves_the_old_table(database, monkeypatch):
-    monkeypatch.setattr(into, "CHECKED_ROWS", 1)
+    monkeypatch.setattr(labelling, "CHECKED_ROWS", 1)
     database.load(pa.table({"x": [1, -(2**63)], "spend": [1, 2]}))
     database.load(pa.table({"cluster": [7]}), "labels")
     query = "SELECT spend, ABS(x) AS size FROM t"  # The second row overflows.

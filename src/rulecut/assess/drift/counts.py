@@ -128,7 +128,7 @@ class Counting:
 
     def labels(self, frame: pd.DataFrame) -> np.ndarray:
         with collect_notices():  # The counts say the same.
-            return self.tree.predict(frame)
+            return self.tree.clusters(frame)
 
     def count(self, frame: pd.DataFrame, labels: np.ndarray) -> Counts:
         """For rows as `read_new_rows` gives them."""

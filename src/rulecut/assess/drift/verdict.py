@@ -96,8 +96,8 @@ def judge(
 ) -> Drift:
     if not now.rows:
         raise RulecutError(
-            f"The segments are about none of the {now.outside:,} new rows. Check that the columns "
-            "which chose their rows are recorded as they were."
+            f"The segments are about none of the {now.outside:,} new rows, but about those where "
+            f"{counting.tree.scope}. Check that those columns are recorded as they were."
         )
     if absent := [column.title for column in counting.columns if column.name not in now.columns]:
         notify(notices.not_compared(absent))

@@ -12,10 +12,10 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.files import replacing
 from rulecut.core.notices import notify
 from rulecut.core.phrases import counted
-from rulecut.present.export.delimited import APOSTROPHES, defused
+from rulecut.present.export.delimited import defused
 from rulecut.present.export.formats import SEPARATORS, write_frame
-
-_SHEET_ROWS = 1_048_575
+from rulecut.present.export.notices import apostrophes
+from rulecut.present.export.workbook import MAX_ROWS
 
 
 def write_frames(frames: Iterable[pd.DataFrame], path: Path) -> None:
@@ -40,15 +40,15 @@ def write_frames(frames: Iterable[pd.DataFrame], path: Path) -> None:
                 for table in chain([first], tables):
                     writer.write_table(table)
     if changed:
-        notify(f"{path.name}, {changed:,} of its cells: {APOSTROPHES}")
+        notify(apostrophes(path.name, changed))
 
 
 def _for_a_sheet(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     rows = 0
     for frame in frames:
-        if (rows := rows + len(frame)) > _SHEET_ROWS:
+        if (rows := rows + len(frame)) > MAX_ROWS:
             raise RulecutError(
-                f"A sheet holds at most {counted(_SHEET_ROWS, 'row')}, and the table has more. "
+                f"A sheet holds at most {counted(MAX_ROWS, 'row')}, and the table has more. "
                 "Give an --out that ends in .csv or .parquet."
             )
         yield frame
