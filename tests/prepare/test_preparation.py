@@ -4,7 +4,9 @@ import json
 import sqlite3
 import subprocess
 import sys
+from ast import literal_eval
 from contextlib import closing
+from pathlib import Path
 
 import naive
 import numpy as np
@@ -12,9 +14,10 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
-from rulecut import RulecutError, type_columns
+from rulecut import RulecutError, read_table, type_columns
 from rulecut.cluster.grow.divclus import divclus
 from rulecut.cluster.space.space import as_space
+from rulecut.core.notices import Notice
 from rulecut.core.options import option_form
 from rulecut.prepare import Preparation, prepare
 
@@ -105,18 +108,59 @@ def test_rows_without_weight_change_nothing(raw, preparation):
 
 def test_each_override_undoes_its_decision(typed, preparation):
     for decision in preparation.decisions:
-        as_is = json.loads(decision.override.split("as_is=")[1][:-1].replace("'", '"'))
-        assert decision.action not in [d.action for d in prepare(typed, as_is=as_is).decisions]
+        keyword, names = decision.override.split("pass ")[1][:-1].split("=")
+        undone = prepare(typed, **{keyword: literal_eval(names)})
+        assert decision.action not in [d.action for d in undone.decisions]
     with option_form("flag"):
         assert "pass --as-is spend." in "".join(map(str, prepare(typed).decisions))
 
 
-def test_it_answers_the_readers_warnings_of_codes_and_of_many_levels(raw):
-    typed = type_columns(raw[["age", "height", "uses"]])
-    notices = typed.attrs["rulecut"]["notices"]
-    codes, levels = filter(prepare(typed).answers, sorted(notices, reverse=True))
-    assert "999" in codes and "'uses'" in levels
-    assert not any(map(prepare(typed, as_is=["*"]).answers, notices))
+def test_it_answers_a_warning_of_codes_only_for_the_columns_that_it_dealt_with():
+    typed = read_table(Path(__file__).parents[1] / "raw" / "missing-codes.csv")
+    warnings = [
+        Notice("Any words.", "possible_codes", columns=[name], values={"codes": [99]})
+        for name in ("q1", "q2")
+    ]
+    assert list(map(prepare(typed).answers, warnings)) == [True, True]
+    assert list(map(prepare(typed, as_is=["q2"]).answers, warnings)) == [True, False]
+    assert not prepare(typed).answers("Possible missing codes in 'q1': 99.")
+
+
+def test_decisions_are_data_and_their_table_has_the_documented_columns(preparation):
+    (missing,) = (d for d in preparation.decisions if d.code == "missing_codes")
+    assert (missing.columns, missing.values) == (("age",), {"codes": [999]})
+    assert list(preparation.decision_frame()) == ["step", "columns", "action", "reason", "override"]
+
+
+def test_a_preparation_of_format_2_keeps_its_metric():
+    frame = pd.DataFrame({"plan": list("aaaaabbbcd"), "x": np.arange(10.0)})
+    plan = {"name": "plan", "kind": "nominal", "levels": list("abcd"), "notation": {"passive": [3]}}
+    said = {"step": "rare", "columns": ["plan"], "action": "A.", "reason": "B.", "override": "C."}
+    stored = {"columns": [plan, {"name": "x", "kind": "numeric"}], "transforms": {}}
+    old = Preparation.from_json(stored | {"decisions": [said], "inputs": list(frame)})
+    np.testing.assert_allclose(old.space(frame).level_metric, [2, 10 / 3, 10, 0, 0])
+    assert (str(old.decisions[0]), old.themes) == ("A. B. C.", ())
+
+
+def test_the_order_of_the_columns_changes_nothing(raw, preparation):
+    turned = prepare(type_columns(raw[list(raw)[::-1]]))
+    assert turned.to_json() | {"inputs": list(raw)} == preparation.to_json()
+
+
+@pytest.mark.parametrize("factor", [0.001, 2.54, 1000])
+def test_a_columns_unit_changes_nothing(raw, typed, preparation, factor):
+    other = type_columns(raw.assign(spend=raw["spend"] * factor, height=raw["height"] * factor))
+    ours, theirs = preparation.space(typed), prepare(other).space(other)
+    np.testing.assert_allclose(ours.points().dense(), theirs.points().dense(), atol=1e-9)
+
+
+def test_rows_are_compared_on_some_columns_and_assigned_by_others(raw, typed):
+    preparation = prepare(typed, assign_by=["age", "region"])
+    assert not {"age", "region"} & set(preparation.basis) and "q1" in preparation.basis
+    for each in (preparation, preparation.on(["q1", "spend"])):
+        tree = divclus(each.space(typed), 4)
+        assert {column.name for column in tree.columns} <= {"age", "region"}
+    assert len(set(tree.predict(raw[["age", "region"]]))) == 4
 
 
 def test_everything_as_it_is_gives_the_papers_geometry(typed):
@@ -141,7 +185,7 @@ def test_weights_reach_derived_columns(typed, preparation):
     for weights in ({"q*": 2, "uses": 3}, {"mean of*": 2, "uses: *": 3}):
         after = {c.name: c.weight for c in prepare(typed, column_weights=weights).columns}
         assert after["mean of q1 q2 q3"] == 2 * before["mean of q1 q2 q3"]
-        assert after["uses: car"] == 3
+        assert after["uses: car"] == pytest.approx(3 * before["uses: car"])
 
 
 @pytest.mark.parametrize(
@@ -155,6 +199,15 @@ def test_weights_reach_derived_columns(typed, preparation):
         ({"column_weights": {"region": 2}}, "does not count"),
         ({"as_is": ["spent"]}, "Did you mean 'spend'"),
         ({"as_is": 3}, "a list of columns"),
+        ({"insist": ["spent"]}, "insist.*Did you mean 'spend'"),
+        ({"target": "spent"}, "Did you mean 'spend'"),
+        ({"assign_by": ["*"]}, "no column to compare"),
+        ({"means": ["q1", "q2"]}, "names with their items"),
+        ({"means": {"use": "q1,q2"}}, "a list of items"),
+        ({"means": {"use": ["q1"]}}, "two or more"),
+        ({"means": {"use": ["q1", "-q9"]}}, "'q9', which is no column"),
+        ({"means": {"age": ["q1", "q2"]}}, "a name that no column has"),
+        ({"means": {"use": ["q1", "region"]}}, "neither numbers nor ordered"),
     ],
 )
 def test_bad_options(raw, options, message):

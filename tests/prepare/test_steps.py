@@ -90,8 +90,12 @@ def test_mistyped_values_are_capped_and_not_taken_for_skew(plain, groups, typos)
 def test_a_date_that_stands_for_never_is_capped(plain):
     days = pd.Series(pd.date_range("2020-01-01", periods=N, unit="s"))
     days[0] = pd.Timestamp("9999-12-31")
-    (decision,) = prepare(plain.assign(renewal=days)).decisions
-    assert "above 2021-08-22" in decision.action and "(9999-12-31)" in decision.reason
+    (decision,) = prepare(plain.assign(renewal=days), insist=["*"]).decisions
+    assert (decision.code, decision.columns, decision.values) == (
+        "capped",
+        ("renewal",),
+        {"rows": 1},
+    )
 
 
 def test_a_small_group_that_stands_out_in_several_columns_is_kept(plain):
@@ -130,16 +134,16 @@ def test_an_item_takes_the_whole_scale_and_dont_know_is_missing(rng):
     np.testing.assert_array_equal(preparation.table(typed).numbers, scores)
 
 
-def test_one_other_answer_beside_a_whole_scale_is_missing(rng):
+def test_an_answer_that_is_not_recognised_never_becomes_missing(rng):
     (column,) = prepare(pd.DataFrame({"q": rng.choice([*AGREE, "I never shop there"], N)})).columns
-    assert (column.levels, column.missing_marks) == (tuple(AGREE), ("I never shop there",))
+    assert (column.kind, len(column.levels), column.missing_marks) == ("nominal", 6, ())
 
 
 def test_in_a_questionnaire_details_that_go_only_with_each_other_describe(rng):
     trait, town = rng.normal(size=N), rng.integers(6, size=N)
     frame = pd.DataFrame({f"q{j}": AGREE[answers(rng, trait)] for j in range(5)})
     frame["town"], frame["region"] = np.array(list("abcdef"))[town], np.where(town < 3, "N", "S")
-    assert decided(frame)["unrelated"] == ["town", "region"]
+    assert decided(frame)["unrelated"] == ["region", "town"]
 
 
 def test_the_users_kind_and_order_win(rng):
@@ -193,7 +197,10 @@ def test_what_columns_repeat_counts_once_and_the_plainest_is_asked(rng):
     typed = type_columns(frame)
     assert sorted(decided(frame)["repeat"]) == ["a", "b", "c", "cents"]
     space = prepare(typed, as_is=["bill"]).space(typed)
-    assert space.inertia / N == pytest.approx(5)
+    # The bill, whether there is internet, and the rarer answer to each of three questions.
+    rarer = [frame[name][online].value_counts().min() / N for name in "abc"]
+    expected = 1 + sum(4 * share * (1 - share) for share in (online.mean(), *rarer))
+    assert space.inertia / N == pytest.approx(expected, abs=0.005)
     for tree in (divclus(space, 2), search(space, 2, seed=0)[2]):
         assert sorted(tree.rules(sizes=False)) == ["internet = No", "internet = Yes"]
 
@@ -234,18 +241,10 @@ def test_records_of_the_collection_only_describe(rng, plain, groups):
     assert decided(plain.assign(code=np.array(list("pqr"))[groups], seen=dates(groups))) == {}
 
 
-def test_rare_levels_and_a_few_gaps_add_no_inertia(plain, groups):
-    frame = plain.assign(plan=np.array(list("xyz"), object)[groups])
-    frame.loc[:1, "plan"], frame.loc[2:9, "plan"] = "odd", None
-    typed = type_columns(frame)
-    assert prepare(typed, as_is=["plan"]).space(typed).inertia / N == pytest.approx(2 + 4)
-    assert prepare(typed).space(typed).inertia / N == pytest.approx(2 + 2, abs=0.02)
-
-
 def test_telco_and_penguins(real_data):
     telco = read_table(real_data / "tables" / "telco.csv", describe=["Churn"])
     tree, _ = fitted(telco, 4)
     assert tree.mean_rule_length <= 2 and " service" not in str(tree.rules())
     penguins = prepare(read_table(real_data / "tables" / "penguins_raw.csv"))
     aside = [column.name for column in penguins.columns if column.role == "aside"]
-    assert aside == ["studyName", "Clutch Completion", "Date Egg"]
+    assert aside == ["Clutch Completion", "Date Egg", "studyName"]

@@ -102,7 +102,9 @@ def _high_codes(distinct: np.ndarray, counts: np.ndarray) -> int:
             found = scale and full and gap > 1 and 9 in codes and coded > (2 if gap < 4 else 1)
         else:
             plain = coded > 2 or gap > (rest[-1] - rest[0]) / 2
-            found = gap >= _APART * step and plain and (scale or coded < 0.6 * counts.sum())
+            # "Does not apply" may be the commonest answer.
+            possible = scale or coded < 0.6 * counts.sum() or codes[0] >= 10 * abs(rest[-1])
+            found = gap >= _APART * step and plain and possible
         if found:
             return size
     return 0

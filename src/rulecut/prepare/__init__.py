@@ -7,22 +7,22 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from rulecut.core.errors import RulecutError
-from rulecut.core.options import option
-from rulecut.data.names import find_names
 from rulecut.prepare import (
-    amounts,
     balance,
-    bystanders,
-    choices,
     codes,
-    items,
+    leaks,
+    logarithms,
+    multiselect,
+    ordinals,
+    outliers,
     repeats,
+    requests,
     scales,
-    weights,
+    unrelated,
 )
-from rulecut.prepare.plan import Plan
-from rulecut.prepare.preparation import Decision, Preparation, Theme
+from rulecut.prepare.decision import Decision
+from rulecut.prepare.draft import Draft
+from rulecut.prepare.preparation import Preparation, Theme
 from rulecut.prepare.relations import Relations
 from rulecut.prepare.themes import find_themes
 
@@ -38,6 +38,7 @@ def prepare(
     means: Mapping[str, Sequence[str]] | None = None,
     target: str | None = None,
     insist: Sequence[str] = (),
+    assign_by: Sequence[str] = (),
 ) -> Preparation:
     """Decide how the columns of a table are to form clusters.
 
@@ -49,9 +50,18 @@ def prepare(
     column_weights
         By name or pattern, what a column's inertia is multiplied by.
     as_is
-        Names or patterns of columns to leave as they are. ``["*"]`` applies only the weights.
+        Names or patterns of columns to leave as they are. With ``["*"]``, only what the other
+        options ask for is done.
     seed
         Draws the sample on which a table of more than 20,000 rows is judged.
+    means
+        The user's own scales: for each name, its items. A minus before an item reverses it.
+    target
+        An outcome. It does not count, and neither does a column that gives it away.
+    insist
+        Columns that count even where they would be set aside.
+    assign_by
+        The only columns that rules ask about. Rows are compared on the others.
 
     Returns
     -------
@@ -64,41 +74,42 @@ def prepare(
     >>> prepare(answers).decisions[0].action
     "In 'rating', 99 is read as missing."
     """
-    asked = weights.checked(column_weights)
-    plan = Plan(frame, seed)
-    plan.as_is = _named(as_is, list(plan.frame))
-    plan.wanted |= _named(insist, list(plan.frame))
-    choices.admit_long_lists(plan, frame)
-    own = weights.of_own_columns(plan, asked)
-    weights.weigh(plan, own)
-    themes = _take_steps(plan) if plan.columns.keys() - plan.as_is else []
-    weights.weigh(plan, {name: weight for name, weight in asked.items() if name not in own})
-    return plan.finished(themes)
+    weights = requests.checked_weights(column_weights)
+    draft = Draft(frame, seed)
+    draft.as_is = requests.listed(as_is, list(draft.frame), "as_is")
+    draft.wanted |= requests.listed(insist, list(draft.frame), "insist")
+    multiselect.admit_long_lists(draft, frame)
+    automatic = bool(draft.columns.keys() - draft.as_is)
+    if automatic:
+        draft.sort_columns()
+    outcomes = requests.outcomes(draft, target)
+    requests.assign_by(draft, assign_by)
+    own = requests.weights_of_own_columns(draft, weights)
+    requests.weigh(draft, own)
 
-
-def _take_steps(plan: Plan) -> list[Theme]:
-    # What the cells mean.
-    choices.split_choices(plan)
-    codes.read_codes(plan)
-    codes.mark_flags(plan)
-    scales.order_scales(plan)
+    # What the cells mean, and what the columns are for.
+    multiselect.split_choices(draft)
+    codes.read_missing_codes(draft)
+    ordinals.order_levels(draft)
+    leaks.leave_out_leaks(draft, outcomes, aimed=target is not None)
+    own_scales = scales.given_scales(draft, means)
+    codes.read_level_codes(draft, spared={name for s in own_scales for name in s.names})
+    unrelated.set_aside_many_levels(draft)
     # How far apart two values of a column are.
-    items.average_items(plan)
-    scales.score_scales(plan)
-    amounts.log_skewed(plan)
-    amounts.cap_strays(plan)
+    scales.average(draft, own_scales)
+    ordinals.score_levels(draft)
+    balance.skip_non_answers(draft)
+    logarithms.log_skewed(draft)
+    outliers.treat_outliers(draft)
     # What each column adds to the others.
-    repeats.drop_repeated_numbers(plan)
-    relations = Relations(plan)
-    bystanders.set_aside_collection(plan, relations)
-    repeats.count_levels_once(plan, relations)
-    bystanders.set_aside_unrelated(plan, relations)
-    balance.count_each_once(plan)
-    return find_themes(plan, relations)
-
-
-def _named(as_is: Sequence[str], names: list[str]) -> set[str]:
-    given = [as_is] if isinstance(as_is, str) else as_is
-    if not isinstance(given, list | tuple | set | pd.Index):
-        raise RulecutError(f"{option('as_is')} takes a list of columns, not {as_is!r}.")
-    return {name for pattern in given for name in find_names(pattern, names, "as_is")}
+    themes = []
+    if automatic:
+        repeats.set_aside_repeated_numbers(draft)
+        relations = Relations(draft)
+        unrelated.set_aside_collection(draft, relations)
+        repeats.count_levels_once(draft, relations)
+        unrelated.set_aside_unrelated(draft, relations)
+        balance.count_each_once(draft)
+        themes = find_themes(draft, relations)
+    requests.weigh(draft, {name: weight for name, weight in weights.items() if name not in own})
+    return draft.preparation(themes)

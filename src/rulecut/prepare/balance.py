@@ -6,32 +6,50 @@ import numpy as np
 
 from rulecut.data.columns import Column
 from rulecut.data.copies import Transform
-from rulecut.prepare.plan import RARE, Plan
+from rulecut.data.scales import is_no_answer
+from rulecut.prepare import notices
+from rulecut.prepare.draft import RARE, Draft
 
 
-def count_each_once(plan: Plan) -> None:
+def count_each_once(draft: Draft) -> None:
     """A column's inertia becomes twice the chance that two answers differ, and at most 1.
 
     That is 1 for a measure, a region or an even yes-or-no, and 0.19 for a yes that one row in
     twenty gives. A gap lies at the mean, so only the rows that have an answer bring inertia.
     """
-    for column in list(plan.columns.values()):
-        if column.name in plan.as_is or not (column.in_inertia or column.role == "aside"):
+    for column in list(draft.columns.values()):
+        if column.name in draft.as_is or not (column.in_inertia or column.role == "aside"):
             continue
-        transform = plan.transforms.get(column.name, Transform())
-        values = transform(plan.sampled(column))
+        transform = draft.transform(column)
+        values = transform(draft.sampled(column))
         if column.is_categorical and not transform.scores:
             column = replace(column, plain_levels=True)
-            counts = _answers(plan, column, values)
+            counts = _answers(draft, column, values)
         else:
             counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
         shares = counts / max(counts.sum(), 1)
         inertia = min(1, 2 * np.sum(shares * (1 - shares))) * counts.sum() / len(values)
         weight = column.weight * max(round(float(inertia), 3), 0.001)
-        plan.columns[column.name] = replace(column, weight=weight)
+        draft.columns[column.name] = replace(column, weight=weight)
 
 
-def _answers(plan: Plan, column: Column, codes: np.ndarray) -> np.ndarray:
+def skip_non_answers(draft: Draft) -> None:
+    """The level "Don't know" stays in rules and profiles, but is compared as a gap."""
+    found: dict[str, list[str]] = {}
+    for column in draft.open("nominal"):
+        gap = len(column.levels)
+        if not column.has_text_levels or "missing" in column.given:
+            continue
+        skipped = [code for code, level in enumerate(column.levels) if is_no_answer(str(level))]
+        if gap - len(skipped) > 1 and np.isin(draft.sampled(column), skipped).mean() >= RARE:
+            merged = tuple(gap if code in skipped else code for code in range(gap + 1))
+            draft.transforms[column.name] = Transform(merged=merged)
+            found[column.name] = [str(column.levels[code]) for code in skipped]
+    if found:
+        draft.decide(notices.no_answers(list(found), sorted(set().union(*found.values()))))
+
+
+def _answers(draft: Draft, column: Column, codes: np.ndarray) -> np.ndarray:
     """The rows of each level. A gap is one only if it is rare, or the "no" of a box to tick."""
     counts = np.bincount(codes, minlength=len(column.levels) + 1)
     used = np.flatnonzero(counts[:-1])
@@ -40,6 +58,6 @@ def _answers(plan: Plan, column: Column, codes: np.ndarray) -> np.ndarray:
     used = used[1:] if len(used) == 2 else used  # Of two answers, one says all.
     variances = counts[used] * (counts[:-1].sum() - counts[used])
     indicators = zip(used.tolist(), (variances / variances.sum()).tolist(), strict=True)
-    transform = plan.transforms.get(column.name, Transform())
-    plan.transforms[column.name] = replace(transform, indicators=tuple(indicators))
+    transform = draft.transform(column)
+    draft.transforms[column.name] = replace(transform, indicators=tuple(indicators))
     return counts[:-1]

@@ -10,26 +10,13 @@ import pandas as pd
 
 from rulecut.cluster.space.space import Space, usable_space
 from rulecut.core.errors import RulecutError
+from rulecut.core.notices import as_notice
 from rulecut.core.phrases import listing
-from rulecut.data.columns import ATTRS_KEY, Column, declared_columns
+from rulecut.data.columns import ATTRS_KEY, Column, Role, declared_columns
 from rulecut.data.copies import Transform
 from rulecut.data.derived import column_values, source_columns
 from rulecut.data.table import FORMING, Table, assembled, weight_column, with_text_names
-
-
-@dataclass(frozen=True)
-class Decision:
-    """One thing that was done to some columns. The last three fields are whole sentences."""
-
-    step: str
-    """A word for the kind of decision, such as ``logarithm``."""
-    columns: tuple[str, ...]
-    action: str
-    reason: str
-    override: str
-
-    def __str__(self) -> str:
-        return f"{self.action} {self.reason} {self.override}".strip()
+from rulecut.prepare.decision import Decision
 
 
 @dataclass(frozen=True)
@@ -61,16 +48,24 @@ class Preparation:
         counted = {c.name for c in source_columns(c for c in self.columns if c.in_inertia)}
         return [name for name in self.inputs if name in counted]
 
+    @property
+    def barred(self) -> set[str]:
+        """The columns that no rule may ask about unbidden: leaks, and those of many levels."""
+        return {n for d in self.decisions if d.code in ("leak", "many_levels") for n in d.columns}
+
     def on(self, basis: Collection[str]) -> "Preparation":
         """Only these prepared columns count. Rules ask about them and about ``rules_only`` ones."""
         usable = {c.name for c in self.columns if c.in_inertia or c.role == "aside"}
         if unknown := [name for name in basis if name not in usable]:
             raise RulecutError(f"These columns cannot form segments: {listing(unknown)}.")
 
+        askable = any(column.role == "active" for column in self.columns)
+
         def cast(column: Column) -> Column:
             column = replace(column, same_as=tuple(x for x in column.same_as if x[1] in basis))
             if column.name in basis:
-                return column if column.in_inertia else replace(column, role="active")
+                role: Role = "active" if askable else "inertia_only"
+                return column if column.in_inertia else replace(column, role=role)
             return replace(column, role="aside") if column.in_inertia else column
 
         columns = tuple(map(cast, self.columns))
@@ -107,25 +102,36 @@ class Preparation:
         """The frame for profiles: codes read as missing, scales in order, derived columns added."""
         present = [c for c in self.columns if c.role != "describe" or c.derived or c.name in frame]
         rows, declared = _with_sources(frame, present), declared_columns(frame)
-        shown = rows.copy(deep=False)
+        data = dict(rows.reset_index(drop=True).items())
         for column in present:
             own = declared.get(column.name)
             if column.derived or own is None or _read_as(own) != _read_as(column):
-                shown[column.name] = _series(column, rows)
+                data[column.name] = _series(column, rows)
             declared[column.name] = column
+        shown = pd.DataFrame(data, copy=False).set_axis(rows.index)
         columns = [column.to_json() for column in declared.values()]
         shown.attrs[ATTRS_KEY] = {**frame.attrs.get(ATTRS_KEY, {}), "columns": columns}
         return shown
 
     def answers(self, notice: str) -> bool:
         """Whether the reader's notice warns of something that a decision has dealt with."""
-        return any(
-            notice.startswith(f"Possible missing codes in {name!r}")
-            if decision.step == "missing"
-            else notice.startswith(f"{name!r} has so many levels") and decision.step != "weight"
-            for decision in self.decisions
-            for name in decision.columns
-        )
+        warning = as_notice(notice)
+        if warning.code == "possible_codes":
+            codes = set(warning.values["codes"])
+            dealt_with = {
+                name
+                for decision in self.decisions
+                if decision.code == "missing_codes" and codes <= set(decision.values["codes"])
+                for name in decision.columns
+            }
+            return dealt_with.issuperset(warning.columns)
+        prepared = {column.name for column in self.columns if column.prepared}
+        return warning.code == "many_levels" and prepared.issuperset(warning.columns)
+
+    def decision_frame(self) -> pd.DataFrame:
+        """The decisions as the user is shown them, one to a row."""
+        shown = ["step", "columns", "action", "reason", "override"]
+        return pd.DataFrame(map(asdict, self.decisions), columns=shown)
 
     def to_json(self) -> dict[str, Any]:
         return json.loads(json.dumps(asdict(self)))
@@ -135,7 +141,7 @@ class Preparation:
         return cls(
             tuple(map(Column.from_json, data["columns"])),
             {name: Transform.from_json(entry) for name, entry in data["transforms"].items()},
-            tuple(Decision(**d | {"columns": tuple(d["columns"])}) for d in data["decisions"]),
+            tuple(map(Decision.from_json, data["decisions"])),
             tuple(data["inputs"]),
             tuple(Theme(**t | {"columns": tuple(t["columns"])}) for t in data.get("themes", ())),
         )
@@ -159,7 +165,7 @@ def _read_as(column: Column) -> tuple[object, ...]:
 
 def _series(column: Column, frame: pd.DataFrame) -> Any:
     if column.kind == "date":
-        return frame[column.name]
+        return frame[column.name].array
     values = column_values(column, frame)
     if not column.is_categorical:
         return values

@@ -1,104 +1,174 @@
-"""Answers on a scale: put in order, and compared by their place on it."""
+"""Scales: sets of questionnaire items that measure one thing, each replaced by its mean."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulecut.data.columns import Column, Level, level_key
-from rulecut.data.copies import Transform
-from rulecut.prepare.plan import Plan, given, named, verb
-from rulecut.prepare.wording import is_no_answer, scale_order
+from rulecut.core.errors import RulecutError
+from rulecut.core.options import option
+from rulecut.data.columns import Column, Derivation, Role
+from rulecut.data.names import find_names, match_name
+from rulecut.prepare import notices
+from rulecut.prepare.draft import FEWEST_ROWS, Draft, is_answer_scale
+from rulecut.prepare.item_sets import cohesion, correlations, item_sets, signs
+from rulecut.prepare.names import battery, scale_name
 
-_MOST_POINTS = 25
-_WHOLE_SCALE = 5
+_MOST_ITEMS = 400
 
 
-def order_scales(plan: Plan) -> None:
-    """Recognise scales by their words, and read "Don't know" on a scale as missing."""
-    columns = [
-        column
-        for column in plan.columns.values()
-        if column.is_categorical and column.has_text_levels and len(column.levels) <= _MOST_POINTS
-        if not (column.derived or column.edges or column.name in plan.as_is)
-        if column.role != "ignore"
-        if not given(column, "order") and not (given(column, "kind") and column.kind == "nominal")
+@dataclass(frozen=True)
+class Scale:
+    names: list[str]
+    signs: np.ndarray
+    """-1 for an item that is reversed."""
+    name: str = ""
+    """The user's name for it, if it is theirs."""
+
+
+def given_scales(draft: Draft, means: Mapping[str, Sequence[str]] | None) -> list[Scale]:
+    """The user's own, checked."""
+    example = option("means", {"Agreeable": ["-A1", "A2", "A3"]})
+    if not isinstance(means, Mapping | None):
+        raise RulecutError(f"{option('means')} takes names with their items, as in {example}.")
+    scales, everyone = [], list(draft.frame)
+    for name, items in (means or {}).items():
+        start = f"{option('means')} for {name!r}"
+        if not (isinstance(name, str) and name.strip()) or name in (*everyone, *draft.columns):
+            raise RulecutError(f"{start} needs a name that no column has.")
+        if not isinstance(items, list | tuple):
+            raise RulecutError(f"{start} takes a list of items, as in {example}, not {items!r}.")
+        signed: dict[str, int] = {}
+        # An item's own name outranks a pattern, as in ["A*", "-A1"].
+        for item in sorted(map(str, items), key=lambda item: "*" not in item):
+            turned = item.startswith(("-", "−")) and match_name(item, everyone) is None
+            found = find_names(item[turned:], everyone, "means")
+            signed |= dict.fromkeys(found, -1 if turned else 1)
+        if len(signed) < 2:
+            raise RulecutError(f"{start} takes two or more items.")
+        for item in signed:
+            column = draft.columns.get(item)
+            if column is None or column.role == "ignore":
+                raise RulecutError(f"{start} names {item!r}, which is left out of the table.")
+            if column.kind not in ("numeric", "ordinal"):
+                raise RulecutError(
+                    f"{start} names {item!r}, which holds neither numbers nor ordered answers. "
+                    f"Give its order with {option('orders')}."
+                )
+        names = [item for item in draft.columns if item in signed]
+        scales.append(Scale(names, np.array([signed[item] for item in names]), name))
+    return scales
+
+
+def average(draft: Draft, given: list[Scale]) -> None:
+    """Ask about the mean of each scale, which is less noisy than any of its answers."""
+    taken = {name for scale in given for name in scale.names}
+    items = [c for c in draft.open() if c.name not in taken and _is_item(draft, c)]
+    scales = [*given, *_found(draft, items)]
+    columns = dict(draft.columns)
+    signed = [
+        correlations(np.column_stack([draft.numbers(columns[n]) for n in s.names]) * s.signs)
+        for s in scales
     ]
-    orders = {column.name: _order(column) for column in columns}
-    scales = sorted({order for order in orders.values() if order}, key=lambda o: (-len(o), o))
-    groups: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
-    for column in columns:
-        own = {level_key(level): level for level in orders[column.name] or _answers(column)}
-        # An item on which nobody chose some answer still has the scale of the other items.
-        whole = next((s for s in scales if own.keys() <= set(map(level_key, s))), ())
-        borrows = column.kind == "nominal" and len(own) > 1 and len(whole) <= 2 * len(own) + 1
-        order = tuple(own.get(level_key(a), a) for a in whole) if borrows else orders[column.name]
-        if not order:
-            continue
-        blanks = tuple(str(level) for level in column.levels if level not in order)
-        if column.kind == "nominal" or blanks:
-            plan.revise(on_scale(column, order, blanks))
-            groups[order, blanks].append(column.name)
-    for (order, blanks), names in groups.items():
-        missing = f", with {named(blanks)} as missing" if blanks else ""
-        plan.decide(
-            "scale",
-            names,
-            f"{named(names)} {verb(names, 'is', 'are')} read in the order {' < '.join(order)}"
-            f"{missing}.",
-            "These answers form a scale, on which neighbours are more alike than the two ends.",
-        )
+    # Together the means keep what their items shared, and a long scale counts as a short one does.
+    shared = [max(1, 1 + (len(r) - 1) * cohesion(r)) for r in signed]
+    for scale, r in zip(scales, signed, strict=True):
+        sources = tuple(columns[name] for name in scale.names)
+        others = [c for c in columns.values() if c not in sources and not c.derived]
+        _add_mean(draft, scale, sources, others, r, round(float(np.mean(shared)), 1))
 
 
-def _answers(column: Column) -> list[str]:
-    keep_all = given(column, "missing")
-    return [level for level in map(str, column.levels) if keep_all or not is_no_answer(level)]
+def _is_item(draft: Draft, column: Column) -> bool:
+    """An ordered column, or whole numbers on a scale such as 1 to 5, 0 to 10 or −3 to 3."""
+    if column.derived or column.edges or column.kind not in ("numeric", "ordinal"):
+        return False
+    if column.kind == "ordinal":
+        return 2 < len(column.levels) <= 11
+    values = draft.sampled(column)
+    if not is_answer_scale(values) or len(known := np.unique(values[~np.isnan(values)])) < 3:
+        return False
+    low, high = known[0], known[-1]
+    if (known % 1).any() or not (0 <= low <= 3 <= high <= 10 or -5 <= low == -high):
+        return False
+    everywhere = draft.values(column)
+    return bool(low - 2 <= np.nanmin(everywhere) and np.nanmax(everywhere) <= high + 2)
 
 
-def _order(column: Column) -> tuple[str, ...]:
-    answers = _answers(column)
-    if column.kind == "ordinal" and not given(column, "kind"):
-        return tuple(answers) if len(answers) > 1 else ()
-    if len(answers) < 2 or len(column.levels) < 3:
-        return ()
-    if order := scale_order(answers):
-        return tuple(order)
-    # Beside a whole scale, one other answer is a way of passing, such as "I never shop there".
-    if len(answers) <= _WHOLE_SCALE or given(column, "missing"):
-        return ()
-    others = (scale_order([a for a in answers if a != odd], words_only=True) for odd in answers)
-    found = [order for order in others if order]
-    return tuple(found[0]) if len(found) == 1 else ()
+def _ends(draft: Draft, column: Column) -> tuple[float, float]:
+    if column.is_categorical:
+        return 1, len(column.levels)
+    known = draft.sampled(column)[~np.isnan(draft.sampled(column))]
+    return (float(known.min()), float(known.max())) if len(known) else (np.inf, -np.inf)
 
 
-def on_scale(column: Column, order: tuple[Level, ...], blanks: tuple[str, ...]) -> Column:
-    """The column with these levels, and with ``blanks`` as missing."""
-    marks = [mark for blank in blanks for mark in (blank, *column.spellings.get(blank, ()))]
-    had = {level for code, level in enumerate(column.levels) if code not in column.unused}
-    return replace(
-        column,
-        kind="ordinal",
-        reason="answers on a scale",
-        levels=order,
-        unused=tuple(code for code, level in enumerate(order) if level not in had),
-        has_missing=column.has_missing or bool(blanks),
-        missing_marks=(*column.missing_marks, *marks),
-        spellings={level: ways for level, ways in column.spellings.items() if level in order},
-        notation=column.notation | {"order": list(order)},
+def _found(draft: Draft, items: list[Column]) -> list[Scale]:
+    if not 1 < len(items) <= _MOST_ITEMS or len(draft.sample) < FEWEST_ROWS:
+        return []
+    r = correlations(np.column_stack([draft.numbers(item) for item in items]))
+    # Items of a scale have the same answers, though numbers may lack an end that nobody chose.
+    worded = np.array([item.is_categorical for item in items])
+    ends = np.array([_ends(draft, item) for item in items])
+    allowed = np.abs(ends[:, None] - ends).max(axis=2) <= np.where(worded[:, None] | worded, 0, 1)
+    stems = [battery(item.name) for item in items]
+    batteries = np.array([stem if stems.count(stem) > 2 else "" for stem in stems])
+    roles = np.array([item.role for item in items])
+    allowed &= (batteries[:, None] == batteries) & (roles[:, None] == roles)
+    return [
+        Scale([items[i].name for i in members], signs(r[np.ix_(members, members)]))
+        for members in item_sets(r, allowed, len(draft.sample), batteries != "")
+        if len(members) > (1 if worded[members[0]] else 2)
+    ]
+
+
+def _add_mean(
+    draft: Draft,
+    scale: Scale,
+    sources: tuple[Column, ...],
+    others: list[Column],
+    r: np.ndarray,
+    weight: float,
+) -> None:
+    ends = np.array([_ends(draft, source) for source in sources])
+    low, high = ends[:, 0].min(), ends[:, 1].max()
+    mirrors = tuple(
+        None if sign > 0 else float(own.sum() if source.is_categorical else low + high)
+        for source, sign, own in zip(sources, scale.signs, ends, strict=True)
     )
+    # A name begins with an item that points the way of the mean, and the most typical one.
+    typical = [sources[i] for i in np.lexsort((-r.sum(axis=1).round(9), -scale.signs))]
+    name = scale.name or scale_name([c.name for c in typical], [c.name for c in others])
+    title = scale.name or scale_name([c.title for c in typical], [c.title for c in others])
+    mean = Column(
+        name,
+        "numeric",
+        _role(sources),
+        "the mean of a scale's items",
+        weight=weight * float(np.mean([source.weight for source in sources])),
+        derived=Derivation("mean", sources, mirrors=mirrors),
+    )
+    mean = draft.derive(mean, before=scale.names[0])
+    gaps = all(source.has_missing or source.kind == "numeric" for source in sources)
+    gaps = gaps and bool(np.isnan(draft.values(mean)).any())
+    taken = {column.title for column in draft.columns.values()}
+    draft.revise(replace(mean, has_missing=gaps, alias="" if title in {name, *taken} else title))
+    draft.cast([source.name for source in sources if source.in_inertia], "aside")
+
+    texts = [f"{low:g}", f"{high:g}"]
+    if typical[0].is_categorical and scale.signs.max() > 0:
+        texts = [f"{texts[end]} ({typical[0].levels[end]})" for end in (0, -1)]
+    turned = [name for name, sign in zip(scale.names, scale.signs, strict=True) if sign < 0]
+    names, asked = [mean.name, *scale.names], bool(scale.name)
+    draft.decide(notices.averaged(names, texts, turned, round(cohesion(r), 2), asked))
+    if asked:
+        draft.wanted.add(mean.name)
+        against = (signs(r) < 0) & (r.sum(axis=1) - r.diagonal() < -3 / len(draft.sample) ** 0.5)
+        if against.any():
+            opposed = [scale.names[i] for i in np.flatnonzero(against)]
+            draft.decide(notices.opposed_items(opposed, mean.name))
 
 
-def score_scales(plan: Plan) -> None:
-    """Embed an ordered column as the numbers 1, 2, 3…, and not as unrelated levels."""
-    columns = [column for column in plan.open("ordinal") if not column.edges]
-    for column in columns:
-        places = np.arange(1.0, len(column.levels) + 1).tolist()
-        plan.transforms[column.name] = Transform(scores=(*places, None))
-    told = {name for d in plan.decisions if d.step == "scale" for name in d.columns}
-    if names := [column.name for column in columns if column.name not in told]:
-        plan.decide(
-            "scale",
-            names,
-            f"The levels of {named(names)} count as the numbers 1, 2, 3… when rows are compared.",
-            "They are in order, so neighbours are more alike than the two ends.",
-        )
+def _role(sources: tuple[Column, ...]) -> Role:
+    counted, asked = any(s.in_inertia for s in sources), all(s.in_rules for s in sources)
+    if counted:
+        return "active" if asked else "inertia_only"
+    return "rules_only" if asked else "describe"

@@ -2,47 +2,110 @@
 
 import numpy as np
 
+from rulecut.data.columns import Column
+from rulecut.data.derived import source_columns
+from rulecut.prepare.draft import Draft
 from rulecut.prepare.names import theme_title
-from rulecut.prepare.plan import Plan
 from rulecut.prepare.preparation import Theme
 from rulecut.prepare.relations import Relations
 
+_LARGEST = 8
+"""A theme of more columns is divided again, where it has parts."""
 
-def find_themes(plan: Plan, relations: Relations) -> list[Theme]:
-    counted = [i for i, name in enumerate(relations.names) if plan.columns[name].in_inertia]
+
+def find_themes(draft: Draft, relations: Relations) -> list[Theme]:
+    counted = [i for i, name in enumerate(relations.names) if draft.columns[name].in_inertia]
     if len(counted) < 3:
         return []
-    columns = [plan.columns[relations.names[i]] for i in counted]
-    links = relations.closeness()[np.ix_(counted, counted)]
+    columns = [draft.columns[relations.names[i]] for i in counted]
+    links = relations.closeness()[np.ix_(counted, counted)].round(9)
     themes = []
-    for members in communities(links):
+    # The power lets a few close relations outweigh many faint ones.
+    for members in _divided(links**1.5, np.arange(len(links))):
+        # A column that hangs on by a thread would only blur the theme.
+        closest = links[np.ix_(members, members)].max(axis=1)
+        members = members[closest >= np.median(closest) / 5]
         own = links[np.ix_(members, members)]
-        central = [members[i] for i in np.argsort(-own.sum(axis=1).round(9), kind="stable")]
+        central = [
+            columns[i] for i in members[np.argsort(-own.sum(axis=1).round(6), kind="stable")]
+        ]
         others = [column for i, column in enumerate(columns) if i not in members]
-        title = theme_title([columns[i] for i in central], others)
+        title = theme_title(
+            [_subject(column) for column in central],
+            *([source.title for source in source_columns(each)] for each in (central, others)),
+        )
         names = tuple(columns[i].name for i in members)
         themes.append(Theme(title, names, round(float(own.max(axis=1).mean()), 3)))
-    return sorted(themes, key=lambda theme: -theme.strength * len(theme.columns))
+
+    def size(theme: Theme) -> float:
+        return theme.strength * sum(draft.columns[name].weight for name in theme.columns)
+
+    return sorted((theme for theme in themes if theme.strength), key=size, reverse=True)
 
 
-def communities(links: np.ndarray) -> list[list[int]]:
-    """Sets of two or more nodes, joined greedily by modularity (Clauset, Newman and Moore).
+def _subject(column: Column) -> str:
+    """A scale goes by its first item, unless its items share a name."""
+    if column.derived and column.derived.how == "mean":
+        return column.title.removesuffix(" mean").split("/")[0]
+    return column.title
 
-    The join that would put all the nodes in one set is never made.
+
+def _divided(links: np.ndarray, nodes: np.ndarray) -> list[np.ndarray]:
+    own = links[np.ix_(nodes, nodes)]
+    labels = communities(own)
+    if len(nodes) < len(links) and modularity(own, labels) < 0.15:
+        return [nodes]
+    labels = _rehomed(own, labels)
+    parts = [nodes[labels == label] for label in np.flatnonzero(np.bincount(labels) > 1)]
+    return [
+        theme
+        for part in parts
+        for theme in (_divided(links, part) if len(part) > _LARGEST else [part])
+    ]
+
+
+def _rehomed(links: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Modularity may make a hub lead weak columns, though it is a full member of a closer set."""
+    members = labels[:, None] == np.unique(labels)
+    means = links @ members / np.maximum(members.sum(axis=0) - members, 1)
+    within = np.sum(means * members, axis=0) / members.sum(axis=0)
+    best = np.where(members.sum(axis=0) > 2, means, 0).argmax(axis=1)
+    moves = means[np.arange(len(links)), best] > np.maximum(2 * means[members], within[best] * 0.75)
+    moved = np.where(moves, np.unique(labels)[best], labels)
+    return moved if len(set(moved)) > 1 else labels
+
+
+def modularity(links: np.ndarray, labels: np.ndarray) -> float:
+    """The share of the links that lies within communities, less what chance would put there."""
+    return float(_excess(links)[labels[:, None] == labels].sum())
+
+
+def communities(links: np.ndarray) -> np.ndarray:
+    """Each node's community, by greedy joins (Clauset, Newman and Moore) and then single moves.
+
+    No join or move puts all the nodes in one.
     """
-    if not links.any():
-        return []
-    between = links / links.sum()
-    degrees, sets = between.sum(axis=1), [[i] for i in range(len(links))]
+    excess, labels = _excess(links), np.arange(len(links))
+    np.fill_diagonal(excess, 0)
+    gains = excess.copy()
     for _ in range(len(links) - 2):
-        gains = (between - np.outer(degrees, degrees)).round(12)
-        np.fill_diagonal(gains, 0)
-        a, b = divmod(int(gains.argmax()), len(links))
-        if gains[a, b] <= 0:
+        a, b = divmod(int(gains.round(12).argmax()), len(links))
+        if gains[a, b] <= 1e-12:
             break
-        between[a] += between[b]
-        between[:, a] += between[:, b]
-        degrees[a] += degrees[b]
-        between[b] = between[:, b] = degrees[b] = 0
-        sets[a], sets[b] = sets[a] + sets[b], []
-    return [sorted(members) for members in sets if len(members) > 1]
+        gains[a] = gains[:, a] = gains[a] + gains[b]
+        gains[b] = gains[:, b] = gains[a, a] = 0
+        labels[labels == b] = a
+    moved = True
+    while moved:
+        moved = False
+        for node in range(len(links)):
+            pulls = np.bincount(labels, excess[node]).round(12)
+            best = int(pulls.argmax())
+            if pulls[best] > pulls[labels[node]] and np.sum(labels != best) > 1:
+                labels[node], moved = best, True
+    return labels
+
+
+def _excess(links: np.ndarray) -> np.ndarray:
+    shares = links / (links.sum() or 1)
+    return shares - np.outer(*[shares.sum(axis=1)] * 2)
