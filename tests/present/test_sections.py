@@ -30,7 +30,7 @@ def test_a_tiny_table_gets_sentences(tiny, visit):
             choose(page, method, k)
             assert page.locator(".card:visible").count() == min(k, 4)
             assert not {"nan", "None", "NaN"} & set(page.inner_text("article:visible").split())
-    assert "can be divided into only 4." in page.inner_text(".answers:visible")
+    assert "can be divided into only 4." in page.inner_text("article:visible .answers")
     assert "too few rows to tell" in page.inner_text("article:visible h1")
 
 
