@@ -139,15 +139,17 @@ def test_the_sql_of_the_chosen_segments_is_copied_in_each_dialect(shop, visit):
         page.wait_for_url(f"**sql={dialect}")
         page.click("[data-do=copy]")
         page.wait_for_selector("[role=status]:text-is('Copied.')")
-        assert page.evaluate("navigator.clipboard.readText()") == four.to_sql(dialect)
+        assert page.evaluate("navigator.clipboard.readText()") == four.tree.to_query(
+            "shop", dialect, id="customer_id"
+        )
     assert "never run there" in page.inner_text(".caveat")
     page.select_option("[name=sql]", "")
     page.wait_for_url("**k=4")
     page.wait_for_selector(".caveat:empty", state="attached")
     with closing(sqlite3.connect(":memory:")) as database:
-        shop.table.to_sql("rows", database)
-        found = database.execute(f"SELECT {page.text_content('.sql code')} FROM rows").fetchall()
-    assert [label for (label,) in found] == labels_of(shop, "search", 4).tolist()
+        shop.table.to_sql("shop", database)
+        found = database.execute(page.text_content(".sql code")).fetchall()
+    assert found == list(zip(shop.table["customer_id"], labels_of(shop, "search", 4), strict=True))
 
 
 def test_the_downloads_are_of_the_chosen_segments(shop, visit):

@@ -19,7 +19,6 @@ _MICROS = (86_400_000_000, 60_000_000, 1_000_000, 1_000, 1)
 
 STABLE, DOUBTFUL = 0.75, 0.6
 """The usual bars for a cluster's mean Jaccard coefficient."""
-TRUST = {"stable": "It comes back.", "doubtful": "Its edges move.", "unstable": "It does not."}
 
 
 def trust(jaccard: float) -> str:

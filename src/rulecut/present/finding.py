@@ -121,7 +121,7 @@ def _aimed(shown: Segmentation, target: Outcome) -> str:
 def left_out(shown: Segmentation) -> str:
     if not shown.left_out:
         return ""
-    scope = getattr(shown.tree, "scope", None)
+    scope = shown.tree and shown.tree.scope
     return (
         f"Another {counted(shown.left_out, 'row')} {'is' if shown.left_out == 1 else 'are'} in no "
         "segment" + (f", which are only for rows where: {scope}." if scope else ".")
@@ -168,7 +168,7 @@ def why_so_many(shown: Segmentation) -> str:
     if count < shown.k:
         return f"{shown.k} were asked for, but the rows can be divided into only {count}."
     if shown.edits:
-        return "These segments were edited by hand. The edits are listed below."
+        return "These segments were edited by hand."
     if suggested is None:
         return f"The table is too small to suggest a number, so {count} is only one of those tried."
     if count == suggested:

@@ -60,6 +60,9 @@ class Segment:
 @dataclass
 class Segmentation:
     file: str
+    table: str
+    """What a query calls the table."""
+    id: str | None
     rows: int
     sample: int | None
     """The rows on which the segments were found, if the table was too large to hold."""
@@ -113,14 +116,23 @@ class Segmentation:
     def segment(self, label: int) -> Segment:
         return next(segment for segment in self.segments if segment.label == label)
 
+    @property
+    def is_named(self) -> bool:
+        """Whether its user named any segment. The SQL then gives `names`."""
+        return bool(self.tree and self.tree.names not in ((), tuple(map(str, self.tree.given))))
+
     def sql(self, dialect: str | None = None) -> str:
-        """It gives the segments' names if their user gave any, and else their numbers."""
-        return self._named.to_sql(dialect, names=bool(self._named.names))
+        """One CASE expression."""
+        return self._named.to_sql(dialect, names=self.is_named)
+
+    def query(self, dialect: str | None = None) -> str:
+        """A whole SELECT."""
+        return self._named.to_query([self.table], dialect, id=self.id, names=self.is_named)
 
     @property
     def _named(self) -> Tree:
         assert self.tree
-        return replace(self.tree, names=tuple(self.names)) if self.tree.names else self.tree
+        return replace(self.tree, names=tuple(self.names)) if self.is_named else self.tree
 
 
 class Segmentations:
@@ -218,6 +230,8 @@ class Segmentations:
         lines = [line for line in lines if not target or line.column.name != target.column.name]
         return Segmentation(
             folder.table["file"],
+            folder.name,
+            folder.table["id_column"],
             max(held, counted),
             held if held < counted else None,
             any(column.role == "weight" for column in folder.columns),
@@ -315,5 +329,6 @@ def _shared(clauses: list[list[Condition]]) -> list[Condition]:
 
 
 def _tag(tree: Tree | None, label: int) -> str:
-    given = getattr(tree, "given", ())
-    return str(given[label] if given and all(str(each).isdecimal() for each in given) else label)
+    given = tree.given if tree else ()
+    numbers = given and all(str(each).lstrip("-").replace(".", "", 1).isdecimal() for each in given)
+    return str(given[label] if numbers else label)

@@ -87,8 +87,8 @@ def _sql(shown: Segmentation, dialect: str) -> dict[str, str]:
     assert shown.tree
     try:
         with option_form("flag"):
-            notes = caveats(shown.tree.columns, dialect or None)
-            return {"text": shown.sql(dialect or None), "note": " ".join(notes)}
+            notes = caveats(shown.tree.needs, dialect or None)
+            return {"text": shown.query(dialect or None), "note": " ".join(notes)}
     except RulecutError as error:
         return {"text": "", "note": str(error)}
 

@@ -16,7 +16,7 @@ from rulecut.core.phrases import counted, fixed, joined, percent
 from rulecut.present import palette, wording
 from rulecut.present.page import inline
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
@@ -24,7 +24,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
     optimized=False,  # Each template is compiled on every run, which folding constants slows.
 )
-_TEMPLATES.filters.update(
+TEMPLATES.filters.update(
     badge=inline.badge,
     bar=inline.bar,
     condition=inline.condition,
@@ -38,16 +38,20 @@ _TEMPLATES.filters.update(
     whole="{:,}".format,
     words=inline.words,
 )
-_TEMPLATES.globals.update(INDEX_NAMES=wording.INDEX_NAMES, METHODS=METHODS, palette=palette)
+TEMPLATES.globals.update(INDEX_NAMES=wording.INDEX_NAMES, METHODS=METHODS, palette=palette)
 
 
 def render(template: str, **values: Any) -> Markup:
-    return Markup(_TEMPLATES.get_template(f"{template}.html").render(values))
+    return Markup(TEMPLATES.get_template(f"{template}.html").render(values))
 
 
 def document(title: str, body: str) -> str:
     """A whole page in the report's style. ``body`` is escaped unless it is `Markup`."""
-    return render("shell", title=title, body=body, style=Markup(_colours()) + asset("page.css"))
+    return render("shell", title=title, body=body, style=style())
+
+
+def style() -> Markup:
+    return Markup(_colours()) + asset("page.css")
 
 
 def asset(name: str) -> Markup:
