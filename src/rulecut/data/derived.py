@@ -39,10 +39,16 @@ def _choice(derivation: Derivation, frame: pd.DataFrame) -> np.ndarray:
     (source,) = derivation.sources
     codes, cells = pd.factorize(plain(frame[source.name]))
 
+    def enclosed(text: str) -> str:
+        """A choice may hold the separator, so it is sought as a run of items, as SQL seeks it."""
+        mark = derivation.separator
+        return mark.join(["", *(item.strip(" ") for item in text.split(mark)), ""])
+
+    spellings = [enclosed(spelling) for spelling in derivation.spellings]
+
     def answer(cell: str) -> int:
         if cell in source.missing_marks:
             return 2
-        items = (item.strip(" ") for item in cell.split(derivation.separator))
-        return any(item in derivation.spellings for item in items)
+        return any(map(enclosed(cell).__contains__, spellings))
 
     return np.array([*(answer(cell_text(cell)) for cell in cells), 2], np.int16)[codes]

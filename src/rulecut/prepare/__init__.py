@@ -88,7 +88,7 @@ def prepare(
     requests.weigh(draft, own)
 
     # What the cells mean, and what the columns are for.
-    multiselect.split_choices(draft)
+    multiselect.split_lists(draft)
     codes.read_missing_codes(draft)
     ordinals.order_levels(draft)
     leaks.leave_out_leaks(draft, outcomes, aimed=target is not None)

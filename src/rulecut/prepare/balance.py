@@ -38,13 +38,14 @@ def skip_non_answers(draft: Draft) -> None:
     found: dict[str, list[str]] = {}
     for column in draft.open("nominal"):
         gap = len(column.levels)
-        if not column.has_text_levels or "missing" in column.given:
+        if "missing" in column.given:
             continue
-        skipped = [code for code, level in enumerate(column.levels) if is_no_answer(str(level))]
+        titles = [column.level_title(level) for level in column.levels]
+        skipped = [code for code, title in enumerate(titles) if is_no_answer(title)]
         if gap - len(skipped) > 1 and np.isin(draft.sampled(column), skipped).mean() >= RARE:
             merged = tuple(gap if code in skipped else code for code in range(gap + 1))
             draft.transforms[column.name] = Transform(merged=merged)
-            found[column.name] = [str(column.levels[code]) for code in skipped]
+            found[column.name] = [titles[code] for code in skipped]
     if found:
         draft.decide(notices.no_answers(list(found), sorted(set().union(*found.values()))))
 

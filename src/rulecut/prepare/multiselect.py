@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from rulecut.data.choices import split_choices
 from rulecut.data.columns import Column, Derivation, declared_columns, level_key
 from rulecut.data.copies import Transform
 from rulecut.data.scales import is_no_answer
@@ -24,7 +25,7 @@ def admit_long_lists(draft: Draft, frame: pd.DataFrame) -> None:
                 draft.columns[name] = replace(column, role=role)
 
 
-def split_choices(draft: Draft) -> None:
+def split_lists(draft: Draft) -> None:
     for source in list(draft.columns.values()):
         separator = source.notation.separator
         if separator and source.name not in draft.as_is:
@@ -36,7 +37,7 @@ def _split(draft: Draft, source: Column, separator: str) -> None:
     cells = plain(draft.frame[source.name]).value_counts()
     for cell, count in zip(cells.index.tolist(), cells.tolist(), strict=True):
         for way in (cell, *source.spellings.get(cell, ())):
-            for item in {item.strip(" ") for item in way.split(separator)} - {""}:
+            for item in set(split_choices(way, source.notation)):
                 spellings[level_key(item)][item] += count if way == cell else 0
     ranked = sorted(spellings.items(), key=lambda entry: (-entry[1].total(), entry[0]))
     rows = len(draft.frame)
@@ -53,15 +54,16 @@ def _split(draft: Draft, source: Column, separator: str) -> None:
     names = []
     for ways in chosen:
         label = min(ways, key=lambda way: (-ways[way], way))
+        name, title = f"{source.name}: {label}", f"{source.title}: {source.level_title(label)}"
         column = Column(
-            f"{source.name}: {label}",
+            name,
             "nominal",
             source.role,
             "one choice of a list",
             levels=(False, True),
             has_missing=source.has_missing,
             weight=source.weight,
-            alias=f"{source.title}: {label}" if source.alias else "",
+            alias=title if title != name else "",
             derived=Derivation("choice", (text,), separator, tuple(sorted(ways))),
         )
         names.append(draft.derive(column, before=source.name).name)
