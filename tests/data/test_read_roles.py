@@ -87,6 +87,14 @@ def test_postcodes_only_describe(name):
     assert (column.kind, column.role) == ("nominal", "describe")
 
 
+def test_postcodes_by_any_name_follow_their_regions():
+    codes = draw(10_000, 99_999)
+    table = {"v": codes, "pay": codes[::-1], "land": [chr(65 + x // 5_000) * 3 for x in codes]}
+    frame = type_columns(pd.DataFrame(table), id=False)
+    assert [c.kind for c in declared_columns(frame).values()] == ["id", "numeric", "nominal"]
+    assert frame["v"].tolist() == [str(code) for code in codes]
+
+
 def test_twenty_digits_stay_apart(raw):
     frame = read_table(raw("long-numbers"))
     assert frame.index.tolist() == pd.read_csv(raw("long-numbers"), dtype=str)["sim"].tolist()

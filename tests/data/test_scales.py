@@ -82,6 +82,7 @@ Less than $40K|$40K - $60K|$60K - $80K|$120K +
 -10 to -5|-5 to 0|0 to 5
 (0,5]|(5,10]|(10,100]
 0,5-1,5|1,5-2,5|2,5-10
+Non-Travel|Travel_Rarely|Travel_Frequently
 Under 50|50 or more
 6 months|1 year|2 years
 Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu
@@ -124,6 +125,7 @@ No|No internet service|Yes
 2023-01|2023-02|2024-01
 Dependent|Independent|Mixed use
 1. White|2. Black|3. Asian|4. Other
+1. Single|2. Married|3. Widowed|4. Divorced
 Store 1|Store 2|Store 3
 1-2 cats|3-4 dogs|5-6 birds
 1-2 hours|3-4 times a week|5-6 hours
@@ -152,6 +154,7 @@ def test_other_levels_have_no_order(levels):
     [
         *("Don't know", "DON’T KNOW", "I do not know", "Don't know / No opinion", "Not sure"),
         *("N/A", "Prefer not to say", "99 - Refused", "Not applicable", "Can't say", "DK"),
+        "Unfamiliar (N/A)",
         *("Weiß nicht", "Keine Angabe", "Ne sait pas", "NS/NC", "Não sei", "Non so", "Weet niet"),
     ],
 )

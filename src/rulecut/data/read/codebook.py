@@ -109,7 +109,8 @@ def _short_forms(name: str, label: str) -> list[str]:
 
 
 def _entry(name: object, entry: Any) -> dict[str, Any]:
-    title, levels = entry, {}
+    title = entry
+    levels: Any = {}
     if isinstance(entry, Mapping):
         keys = {key: _heading(key, ("levels", "title")) for key in entry}
         title, levels = "", entry

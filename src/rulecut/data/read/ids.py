@@ -43,7 +43,7 @@ def contacts(texts: pa.Array) -> str:
 def are_postcodes(name: str, numbers: np.ndarray) -> bool:
     """Nothing in five digits tells a place from an amount, so the name has to agree."""
     named = _POSTCODE_NAME.search(words_of(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
-    return bool(named and numbers.min() >= 100 and not (len(numbers) > 3 and _are_round(numbers)))
+    return bool(named and numbers.min() >= 100 and not (len(numbers) > 3 and are_round(numbers)))
 
 
 def are_serials(name: str, numbers: np.ndarray) -> bool:
@@ -51,7 +51,7 @@ def are_serials(name: str, numbers: np.ndarray) -> bool:
     if numbers.min() < 10_000 or len(distinct := np.unique(numbers)) < _FEWEST:
         return False
     low, high = distinct[0], distinct[-1]
-    if _are_round(distinct) or any(a <= low and high <= b for a, b in _TIMES):
+    if are_round(distinct) or any(a <= low and high <= b for a, b in _TIMES):
         return False
     # Measures that lie this close together would also coincide.
     if len(distinct) == len(numbers) and np.count_nonzero(np.diff(distinct) == 1) >= 2 * _FEWEST:
@@ -67,7 +67,7 @@ _TIMES = ((4e4, 5e4), (190_001, 210_012), (19e6, 21e6), (1e9, 22e8), (1e12, 22e1
 """Day numbers, YYYYMM, YYYYMMDD, and Unix seconds and milliseconds."""
 
 
-def _are_round(numbers: np.ndarray) -> bool:
+def are_round(numbers: np.ndarray) -> bool:
     return bool((numbers % 10 == 0).mean() > 0.8)
 
 

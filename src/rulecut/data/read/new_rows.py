@@ -28,7 +28,8 @@ from rulecut.data.read.grid.untyped import Grid
 from rulecut.data.read.ids import as_ids, as_text
 from rulecut.data.read.kinds.conventions import Conventions
 from rulecut.data.read.kinds.missing import given_missing
-from rulecut.data.read.kinds.values import Values, as_dates, as_numbers
+from rulecut.data.read.kinds.moments import as_dates
+from rulecut.data.read.kinds.values import Values, as_numbers
 from rulecut.data.table import TableLike
 from rulecut.data.written.missing import VALUE_MARKS
 from rulecut.data.written.spelling import text_key, tidy

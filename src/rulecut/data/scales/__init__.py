@@ -13,6 +13,7 @@ __all__ = ["is_no_answer", "scale_order"]
 _NUMBERED = re.compile(
     r"\(?([-+]?\d+)\)?(?:\s*[-–=.:)]?\s*(\D.*)?)|(\D+?)\s*[(\[=]\s*([-+]?\d+)[)\]]?"
 )
+LONGEST_SCALE = 50
 _POINTS = range(4, 12)
 """How many answers a rating scale usually has."""
 
@@ -27,6 +28,8 @@ def scale_order(
     >>> scale_order(["1-2 Stunden", "unter 30 Minuten", "30-60 Minuten"])
     ['unter 30 Minuten', '30-60 Minuten', '1-2 Stunden']
     """
+    if len(levels) > LONGEST_SCALE:
+        return None
     for reading in (by_words, by_amount, _by_number):
         for ranks in reading(levels, languages or built_in()):
             if len(set(ranks)) == len(levels) > 1:
@@ -44,6 +47,6 @@ def _by_number(levels: Sequence[str], languages: Sequence[Language]) -> list[lis
     if not all(map(words_of, ends)):
         return []
     graded = any(len(set(ranks)) == 2 for ranks in by_words(ends, languages))
-    other = any(each.is_a("other", words_of(x)) for each in languages for x in labels.values())
+    other = any(each.is_a("unordered", words_of(x)) for each in languages for x in labels.values())
     rating = len(labels) == max(labels) - min(labels) + 1 and len(labels) in _POINTS and not other
     return [list(labels)] if graded or rating or "" in labels.values() else []

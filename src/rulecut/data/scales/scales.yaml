@@ -15,7 +15,7 @@
 # top         Answers above every degree.
 # no, yes     What an answer such as "No, not at all" begins with.
 # no answer   Ways of declining the question.
-# other       The last resort of a list, which no scale has.
+# unordered   Answers that show a numbered list to be no scale.
 # none        Answers below every amount.
 # below, above  Words that make a number the end of an open band.
 # or          Words that join those to the number.
@@ -51,15 +51,15 @@ English:
     - hate < dislike < neutral < like < love
     - novice < beginner < intermediate < advanced < expert
     - no < maybe|sometimes|partly < yes
-  degrees: slightly|a little|a bit|a little bit|little|mildly
-    < somewhat|tend to|partly|partially|some|probably|to some extent
+  degrees: slightly|a little|a bit|a little bit|little|mildly|rarely
+    < somewhat|tend to|partly|partially|some|probably|to some extent|sometimes
     < moderately|a moderate amount|of average|of moderate < fairly|rather|pretty|a fair amount
-    < quite|mostly|quite a bit|quite a lot < * < very|much|a lot|far|really
+    < quite|mostly|quite a bit|quite a lot < * < very|much|a lot|far|really|often|frequently
     < strongly|highly|very much|a great deal
     < extremely|completely|totally|entirely|fully|absolutely|definitely|very strongly
   hardly: not very|not so|not too|not that|not really|not much
   not at all: not at all|none at all|at all
-  not: not|do not|don't|dont
+  not: not|non|do not|don't|dont
   prefixes: dis|un|in|im|ir
   opposites: [bad|poor < good, difficult|hard < easy, worse < better, negative < positive,
     low < high, lower < higher, less < more, oppose|against < support|favor|favour, false < true,
@@ -78,7 +78,7 @@ English:
     |no opinion|no answer|no response|can't say|cant say|cannot say|hard to say|can't tell|cannot tell
     |hard to tell|can't choose|cannot choose|can't remember|cannot remember|not applicable|not answered
     |not asked|not stated|does not apply|doesn't apply|na|n/a|n/a not applicable|unknown|skipped|missing
-  other: other|others
+  unordered: other...|others|north|south|married|divorced|male|female
   none: none|never
   below: under|below|less|fewer|up to|younger|at most
   above: over|above|more|older|plus|and up|at least|higher|greater
@@ -114,7 +114,7 @@ German:
   yes: ja
   no answer: weiß nicht...|weiß ich nicht|keine Angabe...|k. A.|keine Antwort|keine Meinung
     |kann ich nicht beurteilen|nicht beurteilbar|unbekannt
-  other: andere|anderes|sonstige|sonstiges
+  unordered: andere|anderes|sonstige|sonstiges|Nord|Süd|verheiratet|geschieden
   none: nie|keine|kein|keins|gar nicht
   below: unter|weniger|seltener|jünger|höchstens
   above: über|mehr|älter|ab|mindestens|öfter
@@ -144,7 +144,7 @@ French:
   yes: oui
   no answer: ne sait pas...|ne sais pas...|je ne sais pas...|nsp|sans opinion|sans avis|sans réponse
     |ne se prononce pas|non concerné...|je préfère ne pas...|préfère ne pas...|refus|inconnu
-  other: autre|autres
+  unordered: autre|autres|marié...|divorcé...
   none: jamais|aucun|aucune
   below: moins|jusqu'à|inférieur
   above: plus|au moins|supérieur
@@ -174,7 +174,7 @@ Spanish:
   yes: sí
   no answer: no sabe...|no sé...|no lo sé|ns/nc|no contesta|no responde|prefiero no...|no aplica
     |sin opinión|desconocido
-  other: otro|otra|otros|otras
+  unordered: otro|otra|otros|otras|norte|sur|casado...
   none: nunca|ninguno|ninguna
   below: menos|menor|hasta
   above: más|mayor|al menos
@@ -204,7 +204,7 @@ Portuguese:
   no: não
   yes: sim
   no answer: não sei...|não sabe...|ns/nr|não responde|não respondeu|prefiro não...|não se aplica|sem opinião
-  other: outro|outra|outros|outras
+  unordered: outro|outra|outros|outras|sul
   none: nunca|nenhum|nenhuma
   below: menos|abaixo|até
   above: mais|acima|pelo menos
@@ -232,7 +232,7 @@ Italian:
   no: no
   yes: sì
   no answer: non so...|non sa...|non lo so|non saprei|non risponde|preferisco non...|non applicabile
-  other: altro|altra|altri
+  unordered: altro|altra|altri|sposato...
   none: mai|nessuno|nessuna
   below: meno|fino|sotto
   above: più|oltre|almeno
@@ -262,7 +262,7 @@ Dutch:
   yes: ja
   no answer: weet niet...|weet ik niet...|geen mening|geen antwoord|n.v.t.|nvt|niet van toepassing
     |zeg ik liever niet|wil niet zeggen|onbekend
-  other: anders|overig|overige
+  unordered: anders|overig|overige|noord|zuid|gehuwd
   none: nooit|geen
   below: minder|onder|jonger
   above: meer|boven|ouder|vanaf|vaker

@@ -14,10 +14,10 @@ from rulecut.data.written.languages import words_of
 
 _LISTS = (
     *("hardly", "not at all", "not", "prefixes", "fillers", "middle", "top", "no", "yes"),
-    *("no answer", "other", "none", "below", "above", "or", "every"),
+    *("no answer", "unordered", "none", "below", "above", "or", "every"),
 )
-_SHAPES = dict.fromkeys((*_LISTS, "degrees"), str) | {"scales": list, "opposites": list}
-_SHAPES |= {"amounts": dict}
+_SHAPES: dict[str, type[Any]] = dict.fromkeys((*_LISTS, "degrees"), str)
+_SHAPES |= {"scales": list, "opposites": list, "amounts": dict}
 
 
 class Language:
@@ -46,7 +46,9 @@ class Language:
 def is_no_answer(level: str, languages: Sequence[Language] | None = None) -> bool:
     """True for "Don't know", "Keine Angabe", "99 - Refused" and their like."""
     words = re.sub("^i (am )?", "", words_of(level).strip("0123456789 "))
-    return any(language.is_a("no answer", words) for language in languages or built_in())
+    return words.endswith(" n a") or any(
+        x.is_a("no answer", words) for x in languages or built_in()
+    )
 
 
 def any_of(phrases: Iterable[str]) -> str:

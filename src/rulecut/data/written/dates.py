@@ -168,7 +168,7 @@ def _iso_days(texts: pa.Array, notation: Notation) -> pa.Array:
 def _iso_day(text: str, notation: Notation) -> str:
     numbers = re.findall(r"\d+", text)
     if name := re.search(r"[^\W\d]{3,}", unicodedata.normalize("NFC", text)):
-        month, (day, year) = month_number(name[0]), ["1", *numbers][-2:]
+        month, (day, year) = str(month_number(name[0]) or ""), ["1", *numbers][-2:]
     elif not numbers:
         return ""
     elif len(numbers[0]) == 4:

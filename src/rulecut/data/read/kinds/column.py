@@ -21,8 +21,9 @@ from rulecut.data.read.kinds.infer import (
 from rulecut.data.read.kinds.labelled import by_labels, level_aliases
 from rulecut.data.read.kinds.levels import as_levels, binned
 from rulecut.data.read.kinds.missing import missing_levels
+from rulecut.data.read.kinds.moments import as_dates
 from rulecut.data.read.kinds.requests import Request
-from rulecut.data.read.kinds.values import Values, as_dates, as_numbers
+from rulecut.data.read.kinds.values import Values, as_numbers
 from rulecut.data.written.spelling import match_key
 
 
@@ -40,10 +41,7 @@ class Typed:
         column = replace(column, levels=(), spellings={}, level_aliases={})
         if column.notation.separator:
             column = replace(column, choice_role=self.request.role)
-        data = pd.Series(self.values.data)
-        texts = (
-            data.astype(object).map(str, na_action="ignore").array if hasattr(data, "cat") else data
-        )
+        texts = pd.Series(self.values.data).astype(object).map(str, na_action="ignore")
         return Typed(column, Values(pd.array(texts, dtype="str")), self.request)
 
 

@@ -6,9 +6,7 @@ import pandas as pd
 
 from rulecut.core.compute.threads import spread
 from rulecut.core.errors import RulecutError
-from rulecut.core.limits import MAX_LEVELS, MAX_TOTAL_LEVELS
 from rulecut.core.options import option
-from rulecut.core.phrases import listing
 from rulecut.data.columns import ATTRS_KEY, USABLE_KINDS, Column
 from rulecut.data.options import ColumnOptions
 from rulecut.data.read.codebook import for_columns, load_codebook, load_scales, titles
@@ -17,11 +15,10 @@ from rulecut.data.read.ids import ROW_NAMES, names_every_row
 from rulecut.data.read.kinds.column import Typed, type_column
 from rulecut.data.read.kinds.conventions import Conventions
 from rulecut.data.read.kinds.doubts import table_notices
-from rulecut.data.read.kinds.infer import LISTS
+from rulecut.data.read.kinds.many import with_area_codes, with_second_ids, within_limit
 from rulecut.data.read.kinds.requests import Request, resolve
 from rulecut.data.scales.vocabulary import languages_of
 
-_MANY = 50
 _ROLE_REASONS = {
     "inertia_only": "kept out of rules",
     "rules_only": "kept out of the inertia",
@@ -54,7 +51,8 @@ def type_grid(grid: Grid, options: ColumnOptions) -> pd.DataFrame:
 
     results = spread(type_one, names, parallel=grid.rows > 50_000)
     grid.refuse(result for result in results if isinstance(result, RulecutError))
-    typed = _within_limit(_with_second_ids([x for x in results if isinstance(x, Typed)]))
+    typed = [result for result in results if isinstance(result, Typed)]
+    typed = within_limit(with_area_codes(with_second_ids(typed)))
     ids = None if options.id is False else _choose_id(typed)
     columns = [_explained(item, item is ids) for item in typed]
     _check_usable(columns, grid)
@@ -84,45 +82,6 @@ def _requests(grid: Grid, options: ColumnOptions) -> dict[str, Request]:
         request.title, request.scales = named.get(name, ""), scales
         request.labels = codebook.get(name, {}).get("levels", {})
     return requests
-
-
-def _is_free(item: Typed) -> bool:
-    """Whether the reader may leave a column of levels out."""
-    return item.column.kind == "nominal" and not (item.request.wanted or item.request.kind)
-
-
-def _with_second_ids(typed: list[Typed]) -> list[Typed]:
-    """Levels that go one to one with an id, as customers' names do, are ids too."""
-    many = [i for i, item in enumerate(typed) if _is_free(item) and len(item.column.levels) > _MANY]
-    for other in [item for item in typed if many and item.column.kind == "id"]:
-        codes, distinct = pd.factorize(other.values.data)
-        for i in many:
-            if 0.95 * len(distinct) <= len(typed[i].column.levels) <= len(distinct):
-                pairs = pd.unique(codes * (MAX_LEVELS + 1) + typed[i].values.data.codes)
-                if len(pairs) <= 1.05 * len(distinct):
-                    typed[i] = typed[i].as_text("id", f"another name for {other.column.name!r}")
-    return typed
-
-
-def _within_limit(typed: list[Typed]) -> list[Typed]:
-    def levels(item: Typed) -> int:
-        return 0 if item.column.role == "ignore" else len(item.column.levels)
-
-    if sum(map(levels, typed)) > MAX_TOTAL_LEVELS:
-        typed = [t.as_text("text", LISTS) if t.column.notation.separator else t for t in typed]
-    total, largest = sum(map(levels, typed)), sorted(typed, key=levels, reverse=True)
-    left_out = {}
-    for item in largest:
-        if total > MAX_TOTAL_LEVELS and _is_free(item) and levels(item) > _MANY:
-            total -= levels(item)
-            left_out[item.column.name] = item.as_text("text", "too many different texts")
-    if total > MAX_TOTAL_LEVELS:
-        names = [item.column.name for item in largest if item.column.name not in left_out]
-        raise RulecutError(
-            f"The columns in use have more than {MAX_TOTAL_LEVELS:,} levels in all, which is the "
-            f"limit. Leave some out with {option('ignore')}, such as {listing(names[:3])}."
-        )
-    return [left_out.get(item.column.name, item) for item in typed]
 
 
 def _choose_id(typed: list[Typed]) -> Typed | None:

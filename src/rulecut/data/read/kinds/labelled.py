@@ -10,18 +10,16 @@ from rulecut.data.read.kinds.infer import Guess
 from rulecut.data.read.kinds.missing import missing_levels, missing_values
 from rulecut.data.read.kinds.requests import Request
 from rulecut.data.read.kinds.values import Values
-from rulecut.data.scales import is_no_answer, scale_order
+from rulecut.data.scales import LONGEST_SCALE, is_no_answer, scale_order
 from rulecut.data.scales.vocabulary import built_in
 from rulecut.data.written.spelling import cell_text, match_key, plain_number, text_key
-
-_LONGEST_SCALE = 50
 
 
 def by_labels(cells: Cells, guess: Guess, request: Request) -> tuple[Guess, Request]:
     """Numbers that all have labels are levels, and words on a scale of the user's are in order."""
     if guess.kind == "numeric" and request.labels:
         return _coded(cells, guess, request)
-    if guess.kind == "nominal" and request.scales and len(cells.text) <= _LONGEST_SCALE:
+    if guess.kind == "nominal" and request.scales and len(cells.text) <= LONGEST_SCALE:
         missing = missing_levels(cells, request.missing)
         texts = cells.without(missing).to_pylist()
         declined = [text for text in texts if is_no_answer(text, [*request.scales, *built_in()])]

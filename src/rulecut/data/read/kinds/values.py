@@ -1,11 +1,10 @@
-"""Turning a column into numbers or dates, or saying which cell prevents it."""
+"""Turning a column into numbers, or saying which cell prevents it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,7 +17,6 @@ from rulecut.data.read.grid.cells import Cells, Noted
 from rulecut.data.read.kinds.conventions import Conventions
 from rulecut.data.read.kinds.missing import marked_numbers, missing_values
 from rulecut.data.scales.amounts import open_ends
-from rulecut.data.written import dates
 from rulecut.data.written.numbers import Readings, percent_scale, read_numbers, rescaled
 from rulecut.data.written.spelling import among, mask, matches
 from rulecut.data.written.times import read_seconds
@@ -73,56 +71,6 @@ def as_numbers(
     return values
 
 
-def as_dates(
-    cells: Cells,
-    marks: Sequence[str] | None,
-    conventions: Conventions,
-    trained: Notation | None = None,
-) -> Values:
-    if cells.native is not None and cells.native_is("M") and not marks:
-        return Values.of(cells, data=cells.native.array.copy())
-    missing = missing_values(cells, marks)
-    texts = cells.without(missing)
-    values = Values.of(cells, missing)
-    dayfirst, guessed = _day_order(cells, missing, conventions, trained)
-    values.note(dayfirst=dayfirst, plain=bool(matches(texts, r"\d{4}-\d\d-\d\d.*").all()))
-    counts = matches(texts, dates.COUNT)
-    if trained and trained.counted_in:
-        values.note(counted_in=trained.counted_in)
-    elif not trained and len(texts) and counts.all():
-        values.note(counted_in=dates.count_style(read_numbers(texts).point), plain=True)
-    elif not counts.all() and matches(texts.filter(counts), dates.DAY_NUMBER).all():
-        values.note(counted_in="serial" if counts.any() else None)
-    if trained:
-        values.note(first_year=trained.first_year)
-    elif (short := dates.short_year(texts)).any():
-        span = dates.short_year_span(texts.filter(short))
-        values.note(first_year=dates.century_around(*span))
-        values.notices.append(notices.century_chosen(cells.name, *span))
-    moments = dates.read_dates(texts, values.notation)
-    moments, mended = dates.swapped_back(texts, moments, bool(trained and trained.swapped))
-    if mended is not None:
-        values.note(swapped=mended)
-        values.notices.append(notices.dates_swapped(cells.name, mended))
-    entries = _spread(moments, missing, np.datetime64("NaT"))
-    if (stray := np.isnat(entries) & ~missing).any():
-        order = values.notation.dayfirst
-        what = "a date"
-        if order is not None and dates.year_last(pa.array([cells.first(stray)[1]])).all():
-            what += " with the day first" if order else " with the month first"
-            what += f" (see {option('dayfirst', True)} and {option('dayfirst', False)})"
-        raise _stray_error(cells, stray, what, trained is None)
-    if guessed or counts.any():
-        i = int(np.argmax(counts if counts.any() else dates.year_last(texts)))
-        day = str(np.datetime_as_string(moments[i], "D"))
-        values.notices.append(notices.dates_read(cells.name, texts[i].as_py(), day))
-    values.data = pd.array(entries[cells.codes])
-    if (zoned := dates.zoned(texts)).any():
-        values.data = values.data.tz_localize("UTC")
-        values.notices.append(notices.times_in_utc(cells.name, bool(zoned.all())))
-    return values
-
-
 def _native_numbers(cells: Cells, marks: Sequence[str] | None) -> Values:
     assert cells.native is not None
     series, values = cells.native, Values.of(cells)
@@ -156,7 +104,7 @@ def _seconds(cells: Cells, marks: Sequence[str] | None, trained: Notation | None
             missing, np.nan, read_numbers(cells.text).point
         )  # As our exports hold them.
     if (stray := np.isnan(entries) & ~missing).any():
-        raise _stray_error(cells, stray, "a time", trained is None)
+        raise stray_error(cells, stray, "a time", trained is None)
     usual = "clock" if np.nanmax(entries, initial=0) < 86_400 else "duration"
     values = Values.of(cells, missing, entries[cells.codes])
     values.note(time=values.notation.time or usual)
@@ -178,13 +126,13 @@ def _written_numbers(
         for text, number in ends.items():
             own = among(texts, {text}) & ~readings.readable
             readings.point[own] = readings.comma[own] = number
-    if (stray := _spread(~readings.readable, missing, False)).any():
-        raise _stray_error(cells, stray, "a number", trained is None)
+    if (stray := laid_out(~readings.readable, missing, False)).any():
+        raise stray_error(cells, stray, "a number", trained is None)
     decimal = _decimal_mark(cells, missing, readings, conventions, trained)
-    entries = _spread(readings.under(decimal or "."), missing, np.nan)
+    entries = laid_out(readings.under(decimal or "."), missing, np.nan)
     if (stray := np.isnan(entries) & ~missing).any():
         what = f"a number with the decimal mark {decimal!r} (see {option('decimal')})"
-        raise _stray_error(cells, stray, what, trained is None)
+        raise stray_error(cells, stray, what, trained is None)
     marked = np.isin(entries, marked_numbers(marks))
     entries[marked] = np.nan
     values = Values.of(cells, missing | marked, entries[cells.codes])
@@ -223,7 +171,7 @@ def _decimal_mark(
         seen |= doubt
     if len(seen) == 1:
         return seen.pop()
-    row, text = cells.first(_spread(two_ways, missing, False))
+    row, text = cells.first(laid_out(two_ways, missing, False))
     plain = "$" in text or "£" in text or ("," not in text and conventions.point_is_usual)
     if plain and not seen:
         return "."
@@ -252,11 +200,11 @@ def _note_unit(
     unit = expected or found[0]
     values.note(unit=unit)
     if trained is not None and expected is None and unit == "%" and not trained.fraction:
-        row, text = cells.first(_spread(mask(pc.equal(units, "%")), missing, False))
+        row, text = cells.first(laid_out(mask(pc.equal(units, "%")), missing, False))
         raise cells.error(row, f"{text!r} is a percentage, and training had plain numbers.")
     other = ~among(units, {unit} if unit == "%" else {unit, ""}) & (readings.point != 0)
     if other.any():
-        row, text = cells.first(_spread(other, missing, False))
+        row, text = cells.first(laid_out(other, missing, False))
         raise cells.error(
             row, f"{text!r} is not in {unit}, as other values are. Write them all in one unit."
         )
@@ -264,41 +212,7 @@ def _note_unit(
         values.notices.append(notices.unit_dropped(cells.name, unit))
 
 
-def _day_order(
-    cells: Cells,
-    missing: np.ndarray,
-    conventions: Conventions,
-    trained: Notation | None,
-) -> tuple[bool | None, bool]:
-    """Whether the day comes first (None if nothing depends on it), and whether that is a guess."""
-    either = dates.year_last(cells.text) & ~missing
-    if not either.any():
-        return None, False
-    texts = cells.text.filter(either)
-    for order in (
-        conventions.dayfirst,
-        trained.dayfirst if trained else None,
-        dates.order_evidence(texts),
-    ):
-        if order is not None:
-            return order, False
-    if len(conventions.orders_seen) == 1:
-        return next(iter(conventions.orders_seen)), True
-    if matches(texts, r"\d+\..*").all():
-        return True, True  # Dates with points have the day first wherever they are customary.
-    by_day, by_month = (dates.read_dates(texts, Notation(dayfirst=x)) for x in (True, False))
-    differ = (by_day != by_month) & ~np.isnat(by_day)
-    if not differ.any():
-        return None, False
-    row, text = cells.first(_spread(differ, ~either, False))
-    raise cells.error(
-        row,
-        f"{text!r} could have the day or the month first, and the file does not show which. "
-        f"Pass {option('dayfirst', True)} or {option('dayfirst', False)}.",
-    )
-
-
-def _stray_error(cells: Cells, stray: np.ndarray, what: str, training: bool) -> RulecutError:
+def stray_error(cells: Cells, stray: np.ndarray, what: str, training: bool) -> RulecutError:
     row, text = cells.first(stray)
     texts = list(dict.fromkeys([text, *cells.text.filter(stray).to_pylist()]))
     others = int(cells.counts[stray].sum()) - 1
@@ -325,7 +239,7 @@ def _stray_error(cells: Cells, stray: np.ndarray, what: str, training: bool) -> 
     return cells.error(row, problem)
 
 
-def _spread(present: np.ndarray, missing: np.ndarray, filler: Any) -> np.ndarray:
+def laid_out(present: np.ndarray, missing: np.ndarray, filler: Any) -> np.ndarray:
     """Values for the entries that are present, laid out over all entries."""
     if len(present) == len(missing):
         return present.copy()
