@@ -7,6 +7,7 @@ from rulecut.core import store
 from rulecut.core.errors import RulecutError
 from rulecut.data.columns import Column, Notation, declared_columns
 from rulecut.data.read import read_labels, read_new_rows, read_table
+from rulecut.data.series import encode
 
 TRAINING = """id;land;legs;price;day;age
 01;NA;2;1,5;31/01/2024;20
@@ -63,6 +64,17 @@ def test_training_without_a_header(saved, text):
 def test_an_empty_last_cell_without_a_header(saved):
     frame = read_new_rows(saved("red,1,\n"), [Column("column_3", "numeric")], header=False)
     assert frame["column_3"].isna().tolist() == [True]
+
+
+def test_raw_frames_get_the_codes_that_files_get(saved):
+    frame = read_table(saved("c,x\nred,1\nblue,2\n"), missing={"*": ["-9"]})
+    rows = pd.DataFrame({"c": [" RED", "", "-9", "green"], "x": [1, -9, 2, 3]})
+    colour, x = declared_columns(frame).values()
+    for new in (rows, read_new_rows(rows, [colour, x])):
+        assert encode(colour, new["c"]).tolist() == [1, 2, 2, 3]
+        assert pd.isna(encode(x, new["x"])).tolist() == [False, True, False, False]
+    old = Column.from_json({k: v for k, v in colour.to_json().items() if k != "loose"})
+    assert encode(old, rows["c"]).tolist() == [3, 3, 3, 3]
 
 
 def test_a_gap_is_missing_though_training_had_none(saved):

@@ -24,6 +24,7 @@ from rulecut.data.written.times import read_seconds
 
 MATCHED = "rulecut_matched"
 """The key of ``attrs`` on a frame that is in the terms of training already."""
+_TRUTH_VALUES = (("no", "yes"), ("n", "y"), ("f", "t"))
 _PANDAS_MISSING = ("NA", "N/A", "n/a", "None", "NULL", "null", "NaN", "nan", "<NA>", "#N/A", "#NA")
 
 
@@ -87,13 +88,21 @@ class KnownLevels:
         self._values: dict[object, set[int]] = defaultdict(set)
         for text, code in self.exact.items():
             self._values[_value(text)].add(code)
-        by_key = {text_key(level): code for code, level in enumerate(column.levels)}
+        self._by_key = by_key = {text_key(level): code for code, level in enumerate(column.levels)}
+        for no, yes in _TRUTH_VALUES:
+            if by_key.keys() == {no, yes}:  # A database stores such a column as booleans.
+                self._values[False], self._values[True] = {by_key[no]}, {by_key[yes]}
         for label, stored in column.notation.codes.items():
             # Labels stand for the codes of an SPSS or Stata file, and the other way round.
             if text_key(label) in by_key:
                 self._values[_value(stored)] = {by_key[text_key(label)]}
             elif _value(stored) in self._values:
                 self._values[_value(label)] = self._values[_value(stored)]
+
+    def by_text(self, text: str) -> int | None:
+        """The level that a text is, also with case and spacing set aside, or as a value."""
+        found = self.exact.get(text, self._by_key.get(text_key(text)))
+        return self.by_value(text) if found is None else found
 
     def by_value(self, cell: Level) -> int | None:
         """The one level that is the same value: TRUE or Yes for True, or 007 for 7."""
@@ -103,8 +112,8 @@ class KnownLevels:
 
 def _value(cell: Level) -> object:
     text = str(cell).strip(PADDING).removesuffix(" 00:00:00")
-    if text.lower() in ("true", "false", "yes", "no"):
-        return text.lower() in ("true", "yes")
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     for number in (int, float):
         try:
             return number(text.replace("_", "?"))

@@ -113,6 +113,8 @@ class Column:
     """What the user decided, of ``kind``, ``order``, ``role``, ``missing`` and ``ignore``."""
     choice_role: Role | None = None
     """For lists of choices that are left as text, the role that each choice is to have."""
+    loose: bool = False
+    """Whether new cells are matched as the reader matches them. Formats 1 and 2 match exactly."""
     flag: bool = False
     """Whether the numbers 0 and 1 stand for no and yes."""
     passive: tuple[int, ...] = ()
@@ -152,6 +154,12 @@ class Column:
         return self.kind in ("nominal", "ordinal")
 
     @property
+    def all_marks(self) -> tuple[str, ...]:
+        """The marks of a missing value in new rows."""
+        given = self.notation.marks if self.loose else None
+        return tuple(dict.fromkeys([*self.missing_marks, *(given or ())]))
+
+    @property
     def is_dropped(self) -> bool:
         """Whether the user had it ignored, so that the frame does not hold it."""
         return "ignore" in self.given
@@ -189,7 +197,7 @@ _MOVED = {"role": "choice_role"} | {
     name: name for name in ("order", "given", "flag", "passive", "same_as", "copy_of", "prepared")
 }
 """The fields that formats 1 and 2 store among the notation."""
-_RARE = {*_MOVED.values(), "alias", "level_aliases", "plain_levels"}
+_RARE = {*_MOVED.values(), "alias", "level_aliases", "plain_levels", "loose"}
 
 
 def _typed(data: dict[str, Any]) -> dict[str, Any]:

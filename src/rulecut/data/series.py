@@ -31,6 +31,7 @@ from rulecut.data.columns import (
     level_key,
     named_like_id,
 )
+from rulecut.data.written.spelling import PADDING
 
 _ROWS_TO_RECOGNISE_AN_ID = 10
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -102,9 +103,9 @@ def keep_integers(kind: pa.DataType) -> pd.Int64Dtype | None:
 
 def marked_values(column: Column) -> list[float]:
     """The column's missing marks that are numbers, such as -999, or dates, such as 9999-12-31."""
-    if not column.missing_marks:
+    if not column.all_marks:
         return []
-    texts = pd.Series(column.missing_marks, dtype=object)
+    texts = pd.Series(column.all_marks, dtype=object)
     if column.kind == "date":
         marks = _micros(texts.where(texts.str.match(r"\d{4}-\d\d-\d\d")), strict=False)
     else:
@@ -263,19 +264,22 @@ def _factorize(series: pd.Series) -> tuple[np.ndarray, list[Level]]:
 
 def _recode(codes: np.ndarray, seen: list[Level], column: Column) -> np.ndarray:
     missing, unseen = len(column.levels), len(column.levels) + 1
-    known: dict[Level, int] = dict.fromkeys(column.missing_marks, missing)
+    known: dict[Level, int] = dict.fromkeys(column.all_marks, missing)
     if not column.has_text_levels:
         known.update(dict.fromkeys(marked_values(column), missing))
     levels = KnownLevels(column)
     known.update(levels.exact)
-    # Text is compared with text exactly, as SQL compares it.
+    marks = {"", *(mark.strip(PADDING) for mark in column.all_marks)}
+    # In a column that the reader did not type, text is compared exactly, as SQL compares it.
     strict = column.has_text_levels and not column.notation.codes
 
     def find(value: Level) -> int:
         # One gap in a column of whole numbers makes pandas hold them all as floats.
         whole = str(int(value)) if isinstance(value, float) and value.is_integer() else value
         code = next((known[form] for form in (value, str(value), whole) if form in known), None)
-        if code is None and not (strict and isinstance(value, str)):
+        if code is None and column.loose and isinstance(value, str):
+            code = missing if value.strip(PADDING) in marks else levels.by_text(value)
+        elif code is None and not (strict and isinstance(value, str)):
             code = levels.by_value(value)
         return unseen if code is None else code
 

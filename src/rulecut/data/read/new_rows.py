@@ -32,7 +32,7 @@ from rulecut.data.read.kinds.moments import as_dates
 from rulecut.data.read.kinds.values import Values, as_numbers
 from rulecut.data.table import TableLike
 from rulecut.data.written.missing import VALUE_MARKS
-from rulecut.data.written.spelling import text_key, tidy
+from rulecut.data.written.spelling import tidy
 
 
 def read_new_rows(
@@ -146,15 +146,12 @@ def _known_levels(cells: Cells, column: Column, marks: list[str]) -> pd.Categori
     cells.merge_repeats()
     missing = given_missing(cells, marks)
     known = KnownLevels(column)
-    by_key = {text_key(level): code for code, level in enumerate(column.levels)}
     whole = all(type(level) is int for level in column.levels)
     position: dict[Level, int] = {level: code for code, level in enumerate(column.levels)}
     codes = np.full(len(missing), -1, np.int32)
     texts = cells.raw.filter(~missing).to_pylist()
     for entry, text in zip(np.flatnonzero(~missing), texts, strict=True):
-        matches = (known.exact.get(text), by_key.get(text_key(text)), known.by_value(text))
-        code = next((code for code in matches if code is not None), None)
-        if code is None:
+        if (code := known.by_text(text)) is None:
             level = int(text) if whole and text.isdecimal() else tidy(text)
             code = position.setdefault(level, len(position))
         codes[entry] = code

@@ -107,6 +107,7 @@ def type_column(
         given=tuple(request.given),
         header=about.header,
         label=about.label,
+        loose=True,
         alias=request.title,
         level_aliases=level_aliases(request.labels, values),
     )
