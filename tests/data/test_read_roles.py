@@ -53,6 +53,7 @@ def test_an_ignored_word_is_not_quoted_for_its_encoding(saved):
         ("KUNDENNR", draw(100_000, 999_999)),
         ("v", [f"+44 7700 9{x:05}" for x in draw(0, 99_999, 40)] * 10),
         ("v", [f"(555) 010-{x:04}" for x in draw(0, 9_999, 40)] * 10),
+        ("v", [f"06.12.34.56.{x:02}" for x in range(40)] * 10),
         ("v", [f"p{x}@mail.example" for x in draw(0, 40)]),
         ("v", ["no"] * 390 + [f"p{x}@mail.example" for x in range(10)]),
     ],
@@ -99,6 +100,10 @@ def test_twenty_digits_stay_apart(raw):
     frame = read_table(raw("long-numbers"))
     assert frame.index.tolist() == pd.read_csv(raw("long-numbers"), dtype=str)["sim"].tolist()
     assert len(column_of([f"8944000000000000027{i % 3}" + "1" for i in range(30)]).levels) == 3
+
+
+def test_a_gap_does_not_round_long_codes():
+    assert len(column_of([*(str(10**17 + i) for i in range(5)), ""] * 5).levels) == 5
 
 
 def test_codes_of_which_some_have_a_letter_are_no_faulty_numbers():

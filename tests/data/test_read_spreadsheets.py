@@ -136,6 +136,11 @@ def test_open_ends_in_any_language(text, number):
     assert frame["v"].tolist() == [*range(1, 31), *[number] * 20]
 
 
+def test_an_open_end_among_percentages():
+    texts = [*(f"{i}%" for i in range(20)), "50% or more"]
+    assert type_columns(pd.DataFrame({"v": texts}))["v"].tolist() == [*range(20), 50]
+
+
 @pytest.mark.parametrize("text", ["over 10", "31 - Refused", "about 70"])
 def test_other_texts_are_no_open_end(text):
     with pytest.raises(RulecutError, match="is not a number"):

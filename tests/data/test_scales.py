@@ -83,6 +83,8 @@ Less than $40K|$40K - $60K|$60K - $80K|$120K +
 (0,5]|(5,10]|(10,100]
 0,5-1,5|1,5-2,5|2,5-10
 Non-Travel|Travel_Rarely|Travel_Frequently
+1. 18-24|2. 25-34|3. 35+
+1 - Źle|2 - Średnio|3 - Dobrze
 Under 50|50 or more
 6 months|1 year|2 years
 Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu

@@ -24,7 +24,7 @@ _POSTCODE_NAME = re.compile(
     r"|postnummer|postnr|pin ?code)(?: code)?$|^(?:cap|cep|cp)$"
 )
 _EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
-_PHONE = r"\+\d(?:[ ()./-]*\d){7,14}|\(?0\d(?:[ ()/-]*\d){7,12}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}"
+_PHONE = r"\+\d(?:[ ()./-]*\d){7,14}|\(?0\d(?:[ ()./-]*\d){8,12}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}"
 _FEWEST = 10
 """With fewer different values, nothing shows how they came about."""
 

@@ -13,8 +13,9 @@ __all__ = ["is_no_answer", "scale_order"]
 _NUMBERED = re.compile(
     r"\(?([-+]?\d+)\)?(?:\s*[-–=.:)]?\s*(\D.*)?)|(\D+?)\s*[(\[=]\s*([-+]?\d+)[)\]]?"
 )
+_BAND = re.compile(r"\W*\d+(?![.:)] )\W+\d")
 LONGEST_SCALE = 50
-_POINTS = range(4, 12)
+_POINTS = range(3, 12)
 """How many answers a rating scale usually has."""
 
 
@@ -41,7 +42,7 @@ def _by_number(levels: Sequence[str], languages: Sequence[Language]) -> list[lis
     """Labels such as "1 - Poor", "2", "3 - Good". "1 - North", "2 - South" are only codes."""
     matches = [match for level in levels if (match := _NUMBERED.fullmatch(level.strip()))]
     labels = {int(match[1] or match[4]): match[2] or match[3] or "" for match in matches}
-    if len(labels) < max(2, len(levels)) or any(re.match(r"\W*\d", x) for x in labels.values()):
+    if len(labels) < max(2, len(levels)) or any(map(_BAND.match, levels)):
         return []
     ends = [labels[min(labels)], labels[max(labels)]]
     if not all(map(words_of, ends)):

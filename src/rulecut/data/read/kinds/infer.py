@@ -160,7 +160,7 @@ def _by_values(cells: Cells, marks: Sequence[str] | None, conventions: Conventio
         if len(lettered) >= max(_FEW, (~numbers).sum() / 2):
             return Guess("nominal", "codes of digits and letters")
         moments = looks_like_date(texts)
-        days = matches(texts, DAY_NUMBER) & (moments.sum() > 1)
+        days = matches(texts, DAY_NUMBER if moments.sum() > 1 else r"4\d{4}") & moments.any()
         if _mostly(moments | days, texts, counts):
             return Guess("date", "dates")
         if numbers.sum() > _FEW:
@@ -168,10 +168,11 @@ def _by_values(cells: Cells, marks: Sequence[str] | None, conventions: Conventio
         elif len(open_ends(texts, readings)) == (~numbers).sum():
             return Guess("nominal", "a short range with an open end")
     if _mostly(numbers, texts, counts):
-        if matches(cells.text, r"\d{20,}|9[3-9]\d{17}").any() and matches(texts, r"\d+").all():
-            return _codes(cells.name, "codes too long for numbers")
-        if matches(texts, r"\d+").all() and matches(cells.text, r"0\d+").any():
-            return _codes(cells.name, "codes with leading zeros")
+        if matches(texts, r"\d+").all():
+            if matches(texts, r"\d{16,}").all() or matches(texts, r"\d{20,}|9[3-9]\d{17}").any():
+                return _codes(cells.name, "codes too long for numbers")
+            if matches(cells.text, r"0\d+").any():
+                return _codes(cells.name, "codes with leading zeros")
         if (trailing := matches(texts, r"\d+-")).any():
             example = texts.filter(trailing)[0].as_py()
             return Guess("numeric", "numbers", notices.trailing_minus(cells.name, example))

@@ -126,6 +126,8 @@ def _written_numbers(
         for text, number in ends.items():
             own = among(texts, {text}) & ~readings.readable
             readings.point[own] = readings.comma[own] = number
+            if "%" in text:
+                readings.units = pc.if_else(own, "%", readings.units)
     if (stray := laid_out(~readings.readable, missing, False)).any():
         raise stray_error(cells, stray, "a number", trained is None)
     decimal = _decimal_mark(cells, missing, readings, conventions, trained)
