@@ -64,8 +64,8 @@ def dummies(frame: pd.DataFrame) -> np.ndarray:
 
 def aucs(frame: pd.DataFrame, target: str, seed: int) -> dict[str, float]:
     goal, X = read_target(frame, target), dummies(frame)
-    y, test = goal.values[:, 0], held_out(frame, goal, seed)
-    preparation = prepare(frame, seed=seed)
+    y, test = goal.values[:, 0], held_out(frame, target, seed)
+    preparation = prepare(frame, seed=seed, target=target)
     options = {"ks": [SEGMENTS], "k": SEGMENTS, "min_cluster_size": LEAST, "seed": seed}
     tree = aimed(frame, preparation, target, **options)[0].tree
     labels = pd.Series(tree.predict(frame))

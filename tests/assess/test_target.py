@@ -12,6 +12,7 @@ from rulecut.assess.target import aimed, aiming, outcome, read_target
 from rulecut.assess.target.column import held_out
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import collect_notices
+from rulecut.data.columns import Column
 from rulecut.data.read import type_columns
 from rulecut.prepare import prepare
 from rulecut.present.outcome import Outcome
@@ -40,20 +41,20 @@ def typed(table, **options):
 
 def aim(frame, **options):
     with collect_notices():
-        preparation = prepare(frame)
+        preparation = prepare(frame, target="left")
     with collect_notices() as notices:
         found = aimed(frame, preparation, "left", **{"ks": range(2, 6), "seed": 0} | options)
     return found, {notice.code for notice in notices}
 
 
 def held(frame):
-    return held_out(frame, read_target(frame, "left"), 0)
+    return held_out(frame, "left", 0)
 
 
 def worded(frame, labels):
     table, details = outcome(frame, "left", labels, seed=0)
     json.dumps(details, allow_nan=False)
-    return Outcome(table.to_dict("records"), details, prepare(frame).columns[-1])
+    return Outcome(table.to_dict("records"), details, Column("left", "nominal"))
 
 
 def test_the_planted_segments_are_found_highest_first_and_no_more():
@@ -90,6 +91,24 @@ def test_more_segments_than_differ_are_given_on_request_with_a_notice():
     assert len(found[0].tree.sizes) == 5
     assert min(found[0].tree.sizes) >= 100
     assert codes == {"outcomes_alike"}
+
+
+def test_rules_use_a_column_set_aside_but_none_that_gives_the_outcome_away():
+    table, truth = customers(900)
+    frame = typed(table.assign(closed=np.where(table["left"] == "Yes", "closed", "open")))
+    preparation = prepare(frame, target="left").on(["age", "months"])
+    tree = aimed(frame, preparation, "left", ks=[2, 3])[0].tree
+    assert tree.predict(frame).tolist() == truth.tolist()
+
+
+def test_a_code_for_no_answer_is_no_outcome():
+    table, truth = customers()
+    ratings = np.random.default_rng(0).integers(1, 4, len(truth)) + truth
+    frame = typed(table.assign(left=np.where(table.index % 10, ratings, 99)))
+    prepared = prepare(frame, target="left").columns
+    found, details = outcome(frame, "left", truth, seed=0, prepared=prepared)
+    assert details["missing"] == 150
+    assert found["rate"].tolist() == pytest.approx([2, 3, 4], abs=0.2)
 
 
 def test_leaves_with_one_outcome_make_one_segment():

@@ -1,5 +1,6 @@
 """The outcome as numbers, and the rows that are held out to measure it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,7 +11,8 @@ from rulecut.core.compute.seeds import stream
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
 from rulecut.core.phrases import choices
-from rulecut.data.columns import USABLE_KINDS, declared_columns, level_key, number_text
+from rulecut.data.columns import USABLE_KINDS, Column, declared_columns, level_key, number_text
+from rulecut.data.derived import column_values
 from rulecut.data.series import describe
 from rulecut.data.table import described, row_weights, weight_column, with_text_names
 
@@ -44,8 +46,11 @@ class Target:
         )
 
 
-def read_target(frame: pd.DataFrame, name: str) -> Target:
-    """A flag stands for the level that means yes, or else for its rarer level."""
+def read_target(frame: pd.DataFrame, name: str, prepared: Iterable[Column] = ()) -> Target:
+    """A flag stands for the level that means yes, or else for its rarer level.
+
+    The column is read as ``prepared`` has it, where a code such as 99 may stand for no answer.
+    """
     rows = with_text_names(frame)
     if name not in rows:
         raise RulecutError(
@@ -57,6 +62,8 @@ def read_target(frame: pd.DataFrame, name: str) -> Target:
             f"{option('target')} takes a flag, a category or a number, and {name!r} is read as "
             f"{column.kind}."
         )
+    if own := next((each for each in prepared if each.name == name), None):
+        column, values = own, column_values(own, rows)
     known = values < len(column.levels) if column.is_categorical else np.isfinite(values)
     weights = row_weights(weight_column(frame), len(frame))
     missing, weights = int(np.count_nonzero(weights[~known])), weights * known
@@ -103,12 +110,13 @@ def _drawn_in(numbers: np.ndarray, known: np.ndarray) -> np.ndarray:
     return np.clip(numbers, low, high) if low < high else numbers
 
 
-def held_out(frame: pd.DataFrame, target: Target, seed: int | None) -> np.ndarray:
+def held_out(frame: pd.DataFrame, name: str, seed: int | None) -> np.ndarray:
     """Whether each row is kept from the rules: the same share of the rows of each level.
 
     The draw follows what a row holds and not where it stands. So when rules are kept and measured
     again on a table that has grown or been sorted, nearly the same rows are held out.
     """
+    target = read_target(frame, name)
     typed = sorted(described(frame, ("active", "rules_only")), key=lambda pair: pair[0].name)
     cells = {
         column.name: np.array([*map(str, column.levels), "", ""], object)[values]

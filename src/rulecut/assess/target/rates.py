@@ -1,5 +1,6 @@
 """Each segment's outcome, measured on the rows that were held out from its rules."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,18 @@ from scipy import special
 
 from rulecut.assess.estimates import CONFIDENCE, Means, group_means, ratio
 from rulecut.assess.target.column import Target, held_out, read_target
+from rulecut.data.columns import Column
 
 
 def outcome(
-    frame: pd.DataFrame, target: str, labels: np.ndarray, *, seed: int | None
+    frame: pd.DataFrame,
+    target: str,
+    labels: np.ndarray,
+    *,
+    seed: int | None,
+    prepared: Iterable[Column] = (),
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The outcome by segment. ``frame`` and ``seed`` must be those that `aimed` was given.
+    """The outcome by segment. ``frame``, ``seed`` and the ``prepared`` columns are `aimed`'s.
 
     Returns
     -------
@@ -31,8 +38,8 @@ def outcome(
         ``order`` of their rates in the other rows, and the ``gains`` of the first few: their
         ``clusters``, ``share``, ``rate`` and ``captured``.
     """
-    whole, labels = read_target(frame, target), np.asarray(labels)
-    held, k = held_out(frame, whole, seed), int(labels.max()) + 1
+    whole, labels = read_target(frame, target, prepared), np.asarray(labels)
+    held, k = held_out(frame, target, seed), int(labels.max()) + 1
     tested, seen = held & (labels >= 0), ~held & (labels >= 0)
     test = whole.take(tested)
     means = group_means(test.values, test.weights, labels[tested], k)

@@ -104,8 +104,8 @@ class Validation:
         used = range(min(_FOLDS, -(-_CHECKED_ROWS * _FOLDS // len(free))))
         self.folds = [(rows.take(fold != each), rows.take(fold == each)) for each in used]
 
-    def trials(self, likeness: float, most: int, *, patient: bool) -> Iterator[Trial]:
-        """For 2 to ``most`` segments or, unless ``patient``, until more have ceased to differ."""
+    def trials(self, likeness: float, most: int, *, least: int) -> Iterator[Trial]:
+        """For 2 to ``most`` segments or, beyond ``least``, until more have ceased to differ."""
         rows, table, idle = self.rows, self.rows.space.table, 0
         rivals = [self._trees(train, likeness, _FOLD_EFFORT) for train, _ in self.folds]
         for tree in islice(self._trees(rows, likeness, _EFFORT), most - 1):
@@ -125,7 +125,7 @@ class Validation:
             )
             yield trial
             idle = 0 if trial.differs else idle + 1
-            if idle > _PATIENCE and not patient:
+            if idle > _PATIENCE and tree.n_clusters >= least:
                 return
 
     def polished(self, tree: Tree, likeness: float) -> Tree:
