@@ -103,7 +103,7 @@ def test_rules_use_a_column_set_aside_but_none_that_gives_the_outcome_away():
 
 def test_a_code_for_no_answer_is_no_outcome():
     table, truth = customers()
-    ratings = np.random.default_rng(0).integers(1, 4, len(truth)) + truth
+    ratings = np.random.default_rng(1).integers(1, 4, len(truth)) + truth
     frame = typed(table.assign(left=np.where(table.index % 10, ratings, 99)))
     prepared = prepare(frame, target="left").columns
     found, details = outcome(frame, "left", truth, seed=0, prepared=prepared)

@@ -47,7 +47,7 @@ def test_the_deck_has_the_finding_overview_segments_comparison_and_method(shop):
     lines = {row.cells[0].text: list(row.cells)[1:-1] for row in first(comparison, "table").rows}
     ages = shop.table.groupby(labels)["age"].mean().tolist()
     assert [float(cell.text) for cell in lines["age"]] == pytest.approx(ages, abs=0.05)
-    assert "1,200 rows of shop.csv" in words(method)
+    assert "1,200 rows from shop.csv" in words(method)
     for shape in (shape for slide in deck.slides for shape in slide.shapes):
         assert 0 <= shape.left <= shape.left + shape.width <= deck.slide_width
         assert 0 <= shape.top <= shape.top + shape.height <= deck.slide_height

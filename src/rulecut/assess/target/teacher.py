@@ -11,10 +11,15 @@ from rulecut.data.table import Table
 _FEW_LEVELS = 12
 _FOLDS = 5
 _PRIOR_ROWS = 20
+_LEAST_SHARE = 0.005
 
 
 def expected(table: Table, target: Target, rng: np.random.Generator) -> np.ndarray:
-    """For each row, an estimate of ``target.aim`` from the columns that rules may ask about."""
+    """For each row, an estimate of ``target.aim`` from the columns that rules may ask about.
+
+    A share is given as its angle (the arcsine of its root), on which chance moves all shares alike.
+    So 1% and 5% are about as far apart as 45% and 57%.
+    """
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     weights = target.weights / target.weights.mean()
@@ -28,14 +33,19 @@ def expected(table: Table, target: Target, rng: np.random.Generator) -> np.ndarr
         early_stopping=False,
         random_state=int(rng.integers(2**31)),
     )
-    centred = target.aim - np.average(target.aim, 0, weights)
+    mean = np.average(target.aim, 0, weights)
+    centred = target.aim - mean
+    unit = np.abs(centred).max() or 1
     scores = np.zeros(centred.shape)
     with threadpool_limits(1):  # Threaded sums would differ in their last digits.
-        for j, y in enumerate((centred / (np.abs(centred).max() or 1)).T):
+        for j, y in enumerate(centred.T / unit):
             features = [x for x in _features(table, y, weights, rng) if not np.isnan(x).all()]
             if features and y.any():
                 X = np.column_stack(features)
                 scores[:, j] = model.fit(X, y, weights if np.ptp(weights) else None).predict(X)
+    if target.kind == "flag" or scores.shape[1] > 1:
+        edge = np.minimum(_LEAST_SHARE, np.minimum(mean, 1 - mean) / 4)
+        return np.arcsin(np.sqrt(np.clip(mean + unit * scores, edge, 1 - edge)))
     return scores
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -93,10 +94,13 @@ def _finish(folder: Result, shown: Segmentation, notes: list[str], out: Path) ->
         "segments.pptx has those segments as slides, whose text, tables and charts can be edited.",
     ]
     if shown.tree:
-        write_text(out / "segments.sql", shown.sql() + "\n")
+        sql, about = shown.sql, "an expression that gives each row"
+        if shown.tree.rollup:
+            sql, about = shown.query, "a query that rolls up the log and gives each customer"
+        write_text(out / "segments.sql", sql() + "\n")
         notes.append(
-            "segments.sql is an expression that gives each row its segment, in standard SQL. The "
-            "report and `rulecut rules --format sql --dialect NAME` have it for each database."
+            f"segments.sql is {about} its segment, in standard SQL. The report and "
+            "`rulecut rules --format sql --dialect NAME` have it for each database."
         )
     write_text(out / "README.txt", "\n\n".join(notes) + "\n")
 
@@ -117,17 +121,26 @@ def _labels(folder: Result, partitions: list[Partition], trees: dict[Partition, 
     labels = labelled[partitions[0][0]].select([0])
     for method, k in partitions:
         column, tree = labelled[method][f"k{k}"], trees.get((method, k))
-        labels = labels.append_column(f"{method}_k{k}", column)
+        own = _typed(tree.as_given(column.to_numpy())) if tree and tree.given else column
+        labels = labels.append_column(f"{method}_k{k}", own)
         if tree and tree.names:
             places = pc.if_else(pc.less(column, 0), None, column)
             labels = labels.append_column(f"{method}_k{k}_name", pc.take(tree.names, places))
     return labels
 
 
+def _typed(labels: Any) -> pa.Array:
+    """The user's labels are text unless all are of one type."""
+    try:
+        return pa.array(labels)
+    except pa.ArrowException:
+        return pa.array([None if label is None else str(label) for label in labels])
+
+
 def _write_labels(labels: pa.Table, scope: str, out: Path) -> list[str]:
     notes = [
         f"labels.csv holds each row's id and its cluster, {scope}, in the order of the input. "
-        "Clusters count from 0."
+        "Clusters count from 0, unless they are your own labels. A row in no cluster has -1."
     ]
     if changed := write_delimited(labels, out / "labels.csv"):
         notes.append(apostrophes("labels.csv", changed))
@@ -161,16 +174,18 @@ def _rules(trees: dict[Partition, Tree]) -> pa.Table:
         {
             "method": method,
             "k": k,
-            "cluster": cluster,
             "rows": size,
             "rule": clauses_text(clauses),
-            "sql": rule_sql(clauses),
+            "sql": rule_sql(clauses, scope=tree.scope),
         }
         | ({"name": tree.names[cluster] if tree.names else None} if named else {})
         for (method, k), tree in trees.items()
         for cluster, (size, clauses) in enumerate(zip(tree.sizes, tree.clauses(), strict=True))
     ]
-    return pa.Table.from_pylist(rows)
+    if not rows:
+        return pa.table({})
+    given = [label for tree in trees.values() for label in tree.given or range(tree.n_clusters)]
+    return pa.Table.from_pylist(rows).add_column(2, "cluster", _typed(given))
 
 
 def _write_rules(rules: pa.Table, out: Path) -> list[str]:

@@ -9,10 +9,6 @@ from pyarrow import csv
 
 from rulecut.core.files import replacing
 
-APOSTROPHES = (
-    "Text that a spreadsheet would run as a formula has an apostrophe in front. "
-    "Excel and Parquet files hold it as it is."
-)
 # A sign before nothing but digits and punctuation, as in a telephone number, can call nothing.
 _FORMULA = r"(?s)^\s*([=@]|[+-].*[^0-9 ().,/+-])"
 

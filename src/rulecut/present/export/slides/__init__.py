@@ -199,7 +199,9 @@ def _method(deck: Deck, result: Result, shown: Segmentation, found: Finding) -> 
 
 
 def _inputs(result: Result, shown: Segmentation) -> str:
-    text = f"{counted(shown.rows, 'row')} of {shown.file}."
+    text = f"{counted(shown.rows, 'row')} from {shown.file}."
+    if shown.tree and shown.tree.rollup:
+        text += f" {shown.tree.rollup}"
     used = [column for column in declared_columns(result.shown_frame).values() if column.in_inertia]
     verb = "They were compared on"
     if shown.target or shown.fidelity:
