@@ -89,7 +89,7 @@ def day_number_notices(name: str, numbers: np.ndarray) -> list[str]:
 
 
 def _whole_numbers(cells: Cells, marks: Sequence[str] | None) -> np.ndarray | None:
-    """The value of each row that has one, if all are written as bare digits."""
+    """The value of each row that has one, if all are written as three or more bare digits."""
     if cells.native is not None:
         if (
             not cells.native_is("iuf")
@@ -99,9 +99,11 @@ def _whole_numbers(cells: Cells, marks: Sequence[str] | None) -> np.ndarray | No
             return None
         numbers = cells.native.to_numpy(np.float64, na_value=np.nan)
         numbers = numbers[np.isfinite(numbers) & ~np.isin(numbers, marked_numbers(marks))]
-    elif matches(cells.text[:100].filter(~cells.no_value[:100]), r"\+?\d+(?:\.0)?").all():
+    elif matches(cells.text[:100].filter(~cells.no_value[:100]), r"\+?\d{3,}(?:\.0)?").all():
         missing = missing_values(cells, marks)
-        entries = plain_numbers(pc.utf8_ltrim(pc.if_else(missing, "0", cells.text), "+"))
+        entries = cells.plain
+        if entries is None:
+            entries = plain_numbers(pc.utf8_ltrim(pc.if_else(missing, "0", cells.text), "+"))
         if entries is None:
             return None
         numbers = entries[cells.codes[~missing[cells.codes]]]
