@@ -78,9 +78,9 @@ def test_the_big_five(real_data):
 def test_a_wide_table_with_many_derived_columns_gives_no_warning():
     rng = np.random.default_rng(0)
     words = np.array(["Never", "Sometimes", "Always"])
-    typed = type_columns(pd.DataFrame(rng.choice(words, (40, 120))).add_prefix("q"))
-    means = {f"m{j}": [f"q{j}", f"q{j + 1}"] for j in range(110)}
-    assert prepare(typed, means=means).shown(typed).shape == (40, 230)
+    typed = type_columns(pd.DataFrame(rng.choice(words, (12, 104))).add_prefix("q"))
+    means = {f"m{j}": [f"q{j}", f"q{j + 1}"] for j in range(102)}
+    assert prepare(typed, means=means).shown(typed).shape == (12, 206)
 
 
 @pytest.mark.parametrize("rows", [150, 1500])

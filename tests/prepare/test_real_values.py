@@ -107,3 +107,6 @@ def test_what_a_note_on_repeats_says_is_true_of_the_rows(rng):
 def test_the_codes_of_real_tables(real_data):
     bank = prepare(read_table(real_data / "tables" / "bank.csv"))
     assert [d.columns for d in bank.decisions if d.step == "missing"] == [("pdays",)]
+    voters = prepare(read_table(real_data / "tables" / "nonvoters.csv", use=["Q3_*", "Q2?", "Q30"]))
+    kinds = {column.name: column.kind for column in voters.columns}
+    assert (kinds["Q30"], kinds["Q3_1"]) == ("nominal", "numeric")

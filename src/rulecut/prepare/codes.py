@@ -202,7 +202,7 @@ def _scores(draft: Draft) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _has_no_order(values: np.ndarray, others: np.ndarray) -> bool:
-    """Whether other columns follow the levels, but mostly not along a smooth curve through them."""
+    """Whether other columns follow the levels, but neither in a line nor in a smooth curve."""
     known = ~np.isnan(values)
     codes, rows = values[known].astype(int) - 1, int(known.sum())
     counts = np.bincount(codes)
@@ -210,8 +210,11 @@ def _has_no_order(values: np.ndarray, others: np.ndarray) -> bool:
         return False
     others, root = others[known] - others[known].mean(axis=0), np.sqrt(counts)[:, None]
     means = np.eye(len(counts))[codes].T @ others / root
-    curves = np.vander(np.linspace(-1, 1, len(counts)), (len(counts) + 1) // 2) * root
+    curves = np.vander(np.linspace(-1, 1, len(counts)), (len(counts) + 1) // 2, True) * root
     between = np.sum(means**2, axis=0)
-    smooth = np.sum((np.linalg.qr(curves)[0].T @ means) ** 2, axis=0)
     related = between > 0.02 * rows + 6 * len(counts)
-    return bool(related.any() and smooth[related].sum() < between[related].sum() / 2)
+    if not related.any():
+        return False
+    by_degree = np.sum((np.linalg.qr(curves)[0].T @ means[:, related]) ** 2, axis=1)
+    shares = by_degree / between[related].sum()
+    return bool(shares[1] < 0.5 and shares.sum() < 0.75)

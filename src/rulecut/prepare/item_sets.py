@@ -30,7 +30,7 @@ def cohesion(r: np.ndarray) -> float:
 
 
 def item_sets(r: np.ndarray, allowed: np.ndarray, rows: int, named: np.ndarray) -> list[list[int]]:
-    """The sets whose mean is reliable: Cronbach's alpha is at least a half.
+    """The sets of three or more whose mean is reliable: Cronbach's alpha is at least a half.
 
     ``allowed`` says which two items may share a set, and ``named`` which belong to a battery.
     """
@@ -53,7 +53,7 @@ def item_sets(r: np.ndarray, allowed: np.ndarray, rows: int, named: np.ndarray) 
         mean = cohesion(own * np.outer(*[signs(own)] * 2))
         return len(own) * mean / (1 + (len(own) - 1) * mean)
 
-    return sorted(sorted(members) for members in sets if len(members) > 1 and alpha(members) >= 0.5)
+    return sorted(sorted(members) for members in whole if alpha(members) >= 0.5)
 
 
 def _linked(links: np.ndarray, least: float) -> list[list[int]]:

@@ -43,8 +43,7 @@ def scale_name(items: Sequence[str], others: Sequence[str]) -> str:
     ('mean of q1 q2', 'A mean')
     """
     shared = _shared(items, others, len(items))
-    one_word_of_many = " " not in shared and len(items) == 2 and len(words(items[0])) > 6
-    if shared and len(shared) <= 30 and not one_word_of_many:
+    if shared and len(shared) <= 30:
         return f"{shared} mean"
     if len(" ".join(items)) <= 24 and all(len(item) <= 5 and " " not in item for item in items):
         return f"mean of {' '.join(sorted(items, key=natural))}"
@@ -63,12 +62,12 @@ def theme_title(members: Sequence[str], own: Sequence[str], others: Sequence[str
     'Q2 (4 columns)'
     """
     names = [_short(name) for name in members]
-    if len(names) <= 3 and len("".join(names)) <= 45:
+    if len(names) == 2 or (len(names) == 3 and len("".join(names)) <= 45):
         title = joined(names)
     elif shared := _shared(own, others, 0.7 * len(own)):
         title = f"{shared} ({counted(len(own), 'column')})"
     else:
-        title = joined([*names[:2], f"{len(names) - 2} more"][: len(names)])
+        title = f"{names[0]}, {names[1]} and {len(names) - 2} more"
     title = re.sub(r"(?<=[^\W\d])_", " ", title)
     return title[0].upper() + title[1:] if title[:2].islower() else title
 

@@ -102,7 +102,7 @@ def _ends(draft: Draft, column: Column) -> tuple[float, float]:
 
 
 def _found(draft: Draft, items: list[Column]) -> list[Scale]:
-    if not 1 < len(items) <= _MOST_ITEMS or len(draft.sample) < FEWEST_ROWS:
+    if not 2 < len(items) <= _MOST_ITEMS or len(draft.sample) < FEWEST_ROWS:
         return []
     r = correlations(np.column_stack([draft.numbers(item) for item in items]))
     # Items of a scale have the same answers, though numbers may lack an end that nobody chose.
@@ -116,7 +116,6 @@ def _found(draft: Draft, items: list[Column]) -> list[Scale]:
     return [
         Scale([items[i].name for i in members], signs(r[np.ix_(members, members)]))
         for members in item_sets(r, allowed, len(draft.sample), batteries != "")
-        if len(members) > (1 if worded[members[0]] else 2)
     ]
 
 

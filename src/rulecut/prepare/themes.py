@@ -46,7 +46,8 @@ def find_themes(draft: Draft, relations: Relations) -> list[Theme]:
 def _subject(column: Column) -> str:
     """A scale goes by its first item, unless its items share a name."""
     if column.derived and column.derived.how == "mean":
-        return column.title.removesuffix(" mean").split("/")[0]
+        subject = column.title.removesuffix(" mean").split("/")[0]
+        return subject if len(subject) > 2 else column.title
     return column.title
 
 

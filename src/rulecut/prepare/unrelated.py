@@ -5,7 +5,7 @@ import numpy as np
 from rulecut.data.columns import Column
 from rulecut.data.derived import source_columns
 from rulecut.prepare import notices
-from rulecut.prepare.draft import Draft
+from rulecut.prepare.draft import Draft, is_answer_scale
 from rulecut.prepare.logarithms import is_lumpy
 from rulecut.prepare.names import words
 from rulecut.prepare.relations import Relations
@@ -80,10 +80,10 @@ def set_aside_unrelated(draft: Draft, relations: Relations) -> None:
         for how in ("mean", "choice")
     )
     # A questionnaire is about the answers, and the respondents' details must go with those.
-    questionnaire = _is_questionnaire(draft)
-    if questionnaire:
-        strengths[np.ix_(levels, levels)] = 0
-    bar = _RELATED if questionnaire else _UNRELATED
+    details = np.array([_is_detail(draft, column) for column in columns], bool)
+    details &= _is_questionnaire(draft)
+    strengths[np.ix_(details & levels, details & levels)] = 0
+    bar = np.where(details, _RELATED, _UNRELATED)
     closest = strengths.max(axis=1)
     unrelated = counted & ~means & (closest < bar)
     if not (means.any() or closest.max() >= _RELATED):
@@ -93,10 +93,19 @@ def set_aside_unrelated(draft: Draft, relations: Relations) -> None:
     # A measure goes only where most columns are related, if it has no groups of its own, and if
     # its relation is weak and not merely unproven in few rows.
     likely = (relations.strengths(sure=False) * counted).max(axis=1)
-    mostly_related = questionnaire or np.mean(closest[counted] >= bar) > 0.5
+    mostly_related = details.any() or np.mean(~unrelated[counted]) > 0.5
     for i in np.flatnonzero(unrelated & ~levels & (relations.levels > 3)):
-        unrelated[i] = mostly_related and likely[i] < bar and not is_lumpy(draft, columns[i])
+        unrelated[i] = mostly_related and likely[i] < bar[i] and not is_lumpy(draft, columns[i])
     draft.set_aside([columns[i].name for i in np.flatnonzero(unrelated)], notices.unrelated)
+
+
+def _is_detail(draft: Draft, column: Column) -> bool:
+    """Whether it has other answers than the items of the scales."""
+    means = (c for c in draft.columns.values() if c.derived and c.derived.how == "mean")
+    if column.kind == "numeric":
+        has_points = any(item.kind == "numeric" for item in source_columns(means))
+        return not (has_points and is_answer_scale(draft.sampled(column)))
+    return not any(item.levels == column.levels for item in source_columns(means))
 
 
 def _is_questionnaire(draft: Draft) -> bool:
