@@ -63,6 +63,7 @@ def test_the_planted_segments_are_found_highest_first_and_no_more():
     assert found[0].tree.predict(frame).tolist() == truth.tolist()
     assert found[0].tree.sizes == np.bincount(truth).tolist()
     assert set(found[0].basis) == {"months", "contract"}
+    assert found[0].tree.n_leaves == 3
 
 
 def test_the_held_out_outcomes_decide_neither_the_questions_nor_k(monkeypatch):

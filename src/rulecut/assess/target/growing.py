@@ -81,9 +81,11 @@ def segmentations(
                 merged = replace(tree, cluster_of=joined[0], merge_loss=joined[1])
                 lengths = [sum(map(len, clauses)) for clauses in merged.clauses()]
                 if max(lengths) <= _LONGEST_SEGMENT:
-                    worth = merged.explained_inertia - _CONDITION_COST * sum(lengths)
+                    worth = merged.explained_inertia - _CONDITION_COST * (
+                        sum(lengths) + tree.n_leaves / 10
+                    )
                     options.append((worth, merged))
-        ranked = (tree for _, tree in sorted(options, key=lambda option: -option[0]))
+        ranked = (_pruned(tree) for _, tree in sorted(options, key=lambda option: -option[0]))
         if (best := next(filter(allowed, ranked), None)) is None:
             return
         yield best
@@ -107,6 +109,17 @@ def _joined(
         groups, lost = [*(g for g in groups if g not in (a, b)), a + b], lost + loss(a, b)
     segment = {leaf: label for label, group in enumerate(groups) for leaf in group}
     return (tuple(segment[leaf] for leaf in range(len(mass))), lost) if len(groups) == k else None
+
+
+def _pruned(tree: Tree) -> Tree:
+    """Without the questions whose two answers lead to the same segment."""
+    splits, labels = list(tree.splits), list(tree.cluster_of)
+    for new in range(len(splits), 0, -1):
+        old, later = splits[new - 1].cluster, splits[new:]
+        if labels[old] == labels[new] and all(split.cluster not in (old, new) for split in later):
+            splits[new - 1 :] = [replace(s, cluster=s.cluster - (s.cluster > new)) for s in later]
+            del labels[new]
+    return replace(tree, splits=tuple(splits), cluster_of=tuple(labels))
 
 
 def by_outcome(tree: Tree, table: Table, target: Target) -> Tree:
