@@ -74,7 +74,7 @@ def languages_of(sections: Any) -> list[Language]:
                 raise RulecutError(f"{name} has the unknown key {key!r}. {choices(key, _SHAPES)}")
             items = value.values() if isinstance(value, dict) else value
             if not isinstance(value, _SHAPES[key]) or not all(isinstance(x, str) for x in items):
-                wanted = {str: "one text", list: "a list of texts", dict: "a mapping of texts"}
+                wanted: dict[type, str] = {str: "one text", list: "a list", dict: "a mapping"}
                 raise RulecutError(f"In {name}, {key!r} takes {wanted[_SHAPES[key]]}.")
     return [Language(entries) for entries in sections.values()]
 
