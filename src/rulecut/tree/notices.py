@@ -74,6 +74,11 @@ def rolled_up(column: str, order: str, date: str) -> str:
     )
 
 
+@notice(urgent=True)
+def once_an_order(columns: Sequence[str]) -> str:
+    return f"All lines of an order have the same {listing(columns)}, so it is added once an order."
+
+
 @notice()
 def returns(condition: str) -> str:
     return f"Lines with {condition} are returns. They lower the totals, and count as no order."

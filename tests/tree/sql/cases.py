@@ -17,6 +17,7 @@ from tree.samples import HOSTILE, KINDS, mixed_table, new_rows
 from rulecut import DivClus, Tree, read_table, type_columns
 from rulecut.cluster.grow.divclus import divclus
 from rulecut.data.columns import Column, Derivation, Notation
+from rulecut.data.read import read_new_rows
 from rulecut.prepare import prepare
 from rulecut.tree.questions import Question
 from rulecut.tree.tree import Split
@@ -219,10 +220,81 @@ def truths(variant):
     return fitted(frame, 3, {"member": words if kind == "text" else pa.array(values).cast(kind)})
 
 
-@case()
-def yes_and_no_as_booleans():
+@case("bool", "int64")
+def yes_and_no_as(kind):
     frame = read("member,y\n" + "Yes,1\nNo,1\n,1\n" * 2)
-    return fitted(frame, 3, {"member": [True, False, None] * 2}, ("duckdb", "postgres"))
+    return fitted(frame, 3, {"member": pa.array([True, False, None] * 2).cast(kind)})
+
+
+@case("numeric", "nominal")
+def zero_and_one_as_booleans(kind):
+    frame = read("member,y\n" + "1,1\n0,1\n,1\n" * 2, kinds={"member": kind})
+    return fitted(frame, 3, {"member": [True, False, None] * 2})
+
+
+def as_read(text, new, k, **options):
+    """A tree of one file, with the labels that another gets once the reader has read it."""
+    tree = DivClus(k).fit(read(text, **options)).tree_
+    rows = as_text(new)
+    return Case(tree, arrow(rows), tree.predict(read_new_rows(rows, tree.needs)).tolist())
+
+
+@case("blank", "NA")
+def other_spellings_of_levels_and(mark):
+    levels = ["Pro", "New  York", "Éire", "Москва", "İzmir", "Na", "" if mark == "blank" else mark]
+    others = [
+        "PRO",
+        " pro\t",
+        "new york",
+        "NEW   YORK\xa0",
+        "éire",
+        "МОСКВА",
+        "Eire",
+        " ",
+        "newyork",
+    ]
+    text, new = (
+        "c,y\n" + "".join(f"{c},1\n" for c in cells) for cells in (levels * 2, levels + others)
+    )
+    return as_read(text, new, 7, kinds={"c": "nominal"}, missing={"c": [mark]})
+
+
+@case()
+def marks_that_training_did_not_have():
+    return as_read("x,y\n1,1\n2,1\n50,1\n", "x\n1\n50\n97\n98\n99\n", 3, missing={"x": [97, 99]})
+
+
+@case()
+def thousands_without_a_decimal_comma():
+    text = 'x,y\n"9,5",1\n1.200,1\n"800,25",1\n-12.000,1\n"0,125",1\n1.200.000,1\n'
+    return fitted(read(text), 6, arrow(as_text(text)))
+
+
+@case(
+    *(f"{form}-as-{kind}" for form in ("day", "month", "clock") for kind in ("text", "iso", "type"))
+)
+def year_last(variant):
+    form, kind = variant.split("-as-")
+    times = pd.to_datetime("2023-12-25") + pd.to_timedelta(np.arange(30) * 61, "h")
+    if form == "clock":
+        times = pd.to_datetime("2024-01-12") + pd.to_timedelta(np.arange(30) * 131, "min")
+    cells = {
+        "day": lambda t: f"{t:%d/%m/%Y}",
+        "month": lambda t: f"{t.month}/{t.day}/{t.year}",
+        "clock": lambda t: f"{t:%d.%m.%Y} {t.hour}:{t:%M}",
+    }[form]
+    text = "d,y\n" + "".join(f"{cells(t)},1\n" for t in times) + ",1\n"
+    frame = read(text)
+    stored = {"text": as_text(text), "iso": frame.astype("str"), "type": frame}[kind]
+    return fitted(frame, 8, arrow(stored[["d"]]))
+
+
+@case()
+def days_with_am_and_pm():
+    column = Column("t", "date", notation=Notation(plain=False, dayfirst=False))
+    tree = asking(Question(column, pd.Timestamp("2024-02-01").value / 1000))
+    cells = ["1/31/2024 11:59 PM", "2/1/2024 12:00:00 AM", "1/2/2024, 3:00 pm", "10/1/2024"]
+    return applied(tree, pd.DataFrame({"t": cells}))
 
 
 @case(*(f"{a}-as-{b}" for a in ("naive", "zoned") for b in ("date", "naive", "zoned", "text", "T")))
@@ -323,6 +395,23 @@ def choices_apart_by(separator):
     return applied(asking(*questions), pd.DataFrame({"used": [*cells, "?", "??", "", None]}))
 
 
+@case()
+def choice_that_holds_the_separator():
+    whole = "Ads (TV, Radio, Mail)"
+    source = Column("used", "text", notation=Notation(separator=",", whole_choices=(whole,)))
+    ways = (Derivation("choice", (source,), ",", (choice,)) for choice in ("Radio", whole))
+    columns = (Column(str(way), "nominal", levels=(False, True), derived=way) for way in ways)
+    cells = [f"{whole}, Radio", f"TV, {whole}", whole, "Ads (TV", "Radio"]
+    tree = asking(*(Question(column, codes=frozenset([1])) for column in columns))
+    return Case(tree, pa.table({"used": cells}), [0, 1, 1, 2, 0])
+
+
+@case()
+def top_coded():
+    text = "age,y\n" + "".join(f"{age},1\n" for age in [*range(18, 35), "35 or older"] * 2)
+    return fitted(read(text), 18, arrow(as_text(text)))
+
+
 @case("words", "numbers", "text")
 def mean_of(kind):
     rng = np.random.default_rng(0)
@@ -333,7 +422,7 @@ def mean_of(kind):
         items = [Column(f"q{i}", "ordinal", levels=tuple(scale), **extra) for i in range(4)]
     else:
         cells = [1, 2, 3, 4, 5, 99, None] if kind == "numbers" else [*"12345", "99", " ", None]
-        marks = ("99",) if kind == "numbers" else ("99", " ")
+        marks = ("97", "98", "99") if kind == "numbers" else ("99", " ")
         items = [Column(f"q{i}", "numeric", missing_marks=marks) for i in range(4)]
         items[2] = replace(items[2], kind="ordinal", levels=(1, 2, 3, 4, 5))
         items[3] = replace(items[3], kind="ordinal", levels=("low", "high"), edges=(2.0,))
@@ -346,26 +435,27 @@ def mean_of(kind):
     return applied(tree, frame)
 
 
+RAW_FILES = Path(__file__).parents[2] / "raw"
 RAW = ["survey", "multi-select-text", "multi-select-codes", "missing-codes", "money-acct", "spend"]
 
 
 @case(*(f"{name}-as-{loader}" for name in RAW for loader in ("text", "pandas")))
 def prepared(variant):
     name, loader = variant.split("-as-")
-    return prepared_file(Path(__file__).parents[2] / "raw" / f"{name}.csv", loader)
+    return prepared_file(RAW_FILES / f"{name}.csv", loader)
 
 
 @cache
 def prepared_file(path, loader):
     """The first rows as the file has them, with the labels that they had in the fit."""
-    tree, labels = _prepared_fit(path)
+    _, tree, labels = prepared_fit(path)
     raw = as_text(path.read_text()) if loader == "text" else pd.read_csv(path)
     return Case(tree, arrow(raw[:1000]), labels[:1000].tolist())
 
 
 @cache
-def _prepared_fit(path):
+def prepared_fit(path):
     frame = read_table(path)
     preparation = prepare(frame)
     tree = divclus(preparation.space(frame), 12)
-    return tree, tree.labels(preparation.table(frame))
+    return frame, tree, tree.labels(preparation.table(frame))

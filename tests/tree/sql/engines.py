@@ -196,6 +196,9 @@ class Spark:
         self.session = session.newSession()
         self.session.conf.set("spark.sql.session.timeZone", ZONE)
 
+    def run(self, sql):
+        return [tuple(row) for row in self.session.sql(sql).collect()]
+
     def load(self, table):
         from pyspark.sql.pandas.types import from_arrow_schema
 

@@ -37,7 +37,7 @@ def test_without_a_dialect_the_text_is_plain():
     ]
     assert (rule_sql([[]]), rule_sql([])) == ("1 = 1", "1 = 0")
     low, high = SPEND.clauses()
-    assert case_sql([low, [], high]) == SPEND.to_sql().replace("THEN 1", "THEN 2")
+    assert case_sql([low, [], high]) == SPEND.to_sql().replace(") THEN 1", ") THEN 2")
 
 
 @pytest.mark.parametrize("dialect", ["postgresql", "", 3, ["mysql"]])

@@ -1,7 +1,7 @@
 """A log, such as lines of orders, as one row for each customer.
 
-``roles`` works out what the log's columns are, and ``planning`` chooses the ``measures`` from that.
-A ``rollup`` computes them with ``tallying``, and `rulecut.tree.sql.rollup` writes the same in SQL.
+``roles`` and ``amounts`` work out what the log's columns are, and ``planning`` chooses ``measures``
+from that. A ``rollup`` computes them with ``tallying``, and `rulecut.tree.sql.rollup` in SQL.
 """
 
 from rulecut.tree.rollup.planning import plan_rollup

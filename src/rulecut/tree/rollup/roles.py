@@ -23,6 +23,7 @@ from rulecut.tree.rollup.tallying import id_texts
 _WORDS = {
     "customer": r"cust|client|kund|klant|klient|member|user|account|donor|patient|buyer|shopper"
     r"|household|guest|subscriber|visitor",
+    "not_customer": r"manager|\bagent|\brep\b|owner|city|state|country|zip|post|type|group",
     "order": r"order|invoice|transact|receipt|basket|ticket|booking|purchase|\btxn|bestell|auftrag"
     r"|rechnung|beleg|commande|factur|pedido|ordine|fattura",
     "line": r"\bline|\brow|\bitem|\bpos\b|position|ligne|zeile",
@@ -180,38 +181,38 @@ class Log:
             own, divided = (variation(c, self.codes[product]) for c in (self.codes[name], each))
             if min(own, divided) < 0.6 and abs(own - divided) > 0.1:
                 return own < divided
-        if named(name, "price") or named(name, "amount") or not quantity:
-            return bool(quantity) and not named(name, "amount")
-        return False
+        return bool(quantity) and named(name, "price") and not named(name, "amount")
 
 
 def looks_like_log(frame: pd.DataFrame) -> Notice | None:
-    """The notice that a typed table has several dated rows for each customer, if it has."""
-    declared = declared_columns(frame)
-    dates = [name for name, column in declared.items() if column.kind == "date" and name in frame]
+    """The notice that a typed table has several orders for each customer, if it has.
+
+    A customer is called one and has rows on several days, or else has orders of several lines.
+    """
     if named(frame.index.name, "customer") and frame.index.is_unique:
         return None
-    ids = [
-        name
-        for name, column in declared.items()
-        if name in frame
-        and (column.kind in ("id", "text") or named_like_label(name) or named(name, "customer"))
-        and column.kind != "date"
-        and frame[name].nunique() >= 20
-    ]
-    if not ids or not (dates or any(named(name, "order") for name in [*ids, frame.index.name])):
+    columns = [column for name, column in declared_columns(frame).items() if name in frame]
+    dates = [column.name for column in columns if column.kind == "date"]
+    if not (dates or any(named(column.name, "order") for column in columns)):
         return None
-    log = Log(frame[[*ids, *dates]])
+    sizes = {
+        column.name: frame[column.name].nunique()
+        for column in columns
+        if column.kind in ("id", "text", "nominal")
+        or (column.kind == "numeric" and named_like_label(column.name))
+    }
+    ids = sorted((name for name in sizes if sizes[name] >= 20), key=sizes.__getitem__)[-12:]
+    log = Log(frame[[name for name in frame if name in ids or name in dates]])
 
-    def evidence(name: str) -> tuple[bool, bool, int]:
+    def evidence(name: str) -> tuple[bool, bool, bool, int]:
         order = log.order(name, date := log.date(name))
-        if name not in log.labels or log.distinct(name) > 0.8 * len(frame) or not (date or order):
-            return False, False, 0
-        customer = named(name, "customer") and (name not in log.values or log.is_code(name))
-        return customer, bool(order) and log.distinct(order) < 0.9 * len(frame), log.distinct(name)
+        dated = bool(date) or named(order, "order")
+        nested = dated and bool(order) and log.distinct(order) < 0.9 * len(frame)
+        customer = dated and named(name, "customer") and not named(name, "not_customer")
+        return customer, nested, named_like_label(name), sizes[name]
 
-    found = {name: evidence(name) for name in ids}
-    per = max(found, key=found.__getitem__)
-    if not any(found[per][:2]):
+    found = {name: evidence(name) for name in ids if sizes[name] <= 0.8 * len(frame)}
+    per = max(found, key=found.__getitem__, default=None)
+    if per is None or not any(found[per][:2]):
         return None
     return notices.looks_like_log(per, len(frame), log.distinct(per))

@@ -14,6 +14,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
 from rulecut.core.notices import collect_notices
 from rulecut.core.phrases import choices
+from rulecut.data.choices import split_choices
 from rulecut.data.columns import Column, Derivation, declared_columns, number_text
 from rulecut.data.series import describe, encode, plain
 from rulecut.data.written.spelling import cell_text, match_key, text_key
@@ -57,7 +58,7 @@ class Subject:
         """``missing``, ``known`` or ``new``."""
         if state == "known":
             return [known(self.column)]
-        none = Condition(self.column, math.inf)
+        none = Condition(self.column, 0.0, 0.0)
         return [replace(none, missing=state == "missing", unseen=state == "new")]
 
     def among(self, texts: Sequence[str], *, negate: bool) -> list[Condition]:
@@ -109,14 +110,9 @@ class Subject:
         if not (separator := source.notation.separator):
             raise RulecutError(f"{source.title!r} holds no lists of choices. Write = or in {{…}}.")
         cells = [*self.words, *(s for ways in self.column.spellings.values() for s in ways)]
-        size = text.count(separator) + 1
-        items = {
-            separator.join(pieces[start : start + size]).strip(" ")
-            for pieces in (cell.split(separator) for cell in cells)
-            for start in range(len(pieces))
-        }
-        choice = sorted(items)[self._place(text, sorted(items))]
-        ways = tuple(sorted(item for item in items if text_key(item) == text_key(choice)))
+        items = sorted({item for cell in cells for item in split_choices(cell, source.notation)})
+        choice = items[self._place(text, items)]
+        ways = tuple(item for item in items if text_key(item) == text_key(choice))
         derived = Derivation("choice", (source,), separator, ways)
         column = Column(
             f"{source.name}: {choice}", "nominal", levels=(False, True), derived=derived

@@ -47,4 +47,4 @@ def caveats(
 def _has_other_dates(column: Column, dialect: str | None) -> bool:
     notation = column.notation
     read = notation.plain or (dialect is not None and notation.dayfirst is not None)
-    return column.kind == "date" and (not read or bool(notation.counted_in))
+    return column.kind == "date" and (not read or notation.swapped or bool(notation.counted_in))

@@ -82,14 +82,11 @@ def _choice(engine: Engine, derivation: Derivation, stored: Callable[[Column], N
     # LIKE gives some signs a meaning, and a separator may have spaces of its own.
     stop = separator if separator in (";", ",", "|", "/") else "<next>"
     swaps = [(" ", "")] if stop == separator else [(separator, stop), (" ", "")]
-    chosen = [
-        binary(
-            exp.Like,
-            engine.replaced(enclosed, [(spelling, "<chosen>"), *swaps]),
-            engine.string(f"%{stop}<chosen>{stop}%"),
-        )
-        for spelling in derivation.spellings
-    ]
+    wholes, chosen = sorted(source.notation.whole_choices, key=len, reverse=True), []
+    for spelling in derivation.spellings:
+        others = [(whole, "<other>") for whole in wholes if spelling in whole != spelling]
+        marked = engine.replaced(enclosed, [*others, (spelling, "<chosen>"), *swaps])
+        chosen.append(binary(exp.Like, marked, engine.string(f"%{stop}<chosen>{stop}%")))
     marks = [*source.missing_marks, *[""] * bool(source.reason)]
     listed = [engine.level(mark) for mark in dict.fromkeys(marks)]
     known = engine.among(engine.exact(text), listed, negate=True) if marks else None

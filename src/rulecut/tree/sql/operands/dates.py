@@ -25,7 +25,10 @@ class Dates(Operand):
         readable, checks = engine.is_iso(stored), []
         if engine.converts:
             value, dayfirst = engine.moment(stored, self._fine), column.notation.dayfirst
-            if dayfirst is not None:
+            if column.notation.swapped:  # Its text has ISO dates with day and month swapped.
+                if is_text := engine.is_text(stored):
+                    readable = exp.Not(this=exp.Paren(this=is_text))
+            elif dayfirst is not None:
                 reordered = engine.written(engine.reordered(stored, dayfirst, daily))
                 year_last = engine.is_year_last(stored)
                 value = case([(year_last, engine.moment(reordered, self._fine))], value)
