@@ -1,4 +1,4 @@
-"""Seeded logs of orders, and their roll-up worked out line by line. Imports nothing from rulecut."""
+"""Seeded logs of orders, and their roll-up done line by line. Imports nothing from rulecut."""
 
 from collections import defaultdict
 from fractions import Fraction

@@ -64,6 +64,24 @@ def test_the_columns_are_known_by_their_values_under_any_names():
     assert frame.to_numpy(str).tolist() == rolled()[1].to_numpy(str).tolist()
 
 
+def test_the_date_is_found_where_most_customers_order_once():
+    log = shop_log(customers=300).dropna()
+    first = log.order == log.groupby("customer").order.transform("min")
+    log = log[first | (log.customer < "c015")].assign(
+        joined=lambda x: x.age * pd.Timedelta("9D") + pd.Timestamp("2015")
+    )
+    rollup, frame = rolled(log)
+    assert rollup.date == "day" and "Days since joined" in frame
+
+
+def test_a_fee_that_never_changes_is_added_up_and_a_rating_is_not():
+    log = LOG.drop_duplicates("order").dropna()[["customer", "day", "age"]]
+    log = log.assign(amount=log.pop("age") / 4, q7=np.arange(len(log)) % 5 + 1)
+    frame, groups = rolled(log)[1], log.groupby("customer")
+    assert frame["Total amount"].tolist() == groups.amount.sum().tolist()
+    assert frame["Mean q7"].tolist() == pytest.approx(groups.q7.mean().tolist())
+
+
 def test_a_line_s_own_total_is_not_multiplied_by_its_quantity():
     log = LOG.assign(price=(LOG.price * LOG.quantity).round(2))
     frame = rolled(log)[1]
@@ -91,7 +109,8 @@ def test_whole_numbers_as_ids_are_the_same_customers_in_any_type():
 
 
 def test_a_later_log_counts_from_its_own_last_day_and_a_part_from_the_day_of_training():
-    tree = fitted()
+    rollup, frame = rolled()
+    tree = replace(DivClus(6).fit(frame[["Days since last order", "Orders"]]).tree_, rollup=rollup)
     labels = tree.predict(LOG)
     assert any("Days since" in rule for rule in tree.rules()) and labels.nunique() == 6
     assert tree.predict(LOG.assign(day=LOG.day + pd.Timedelta(days=31))).equals(labels)

@@ -85,6 +85,18 @@ def test_names_come_back_from_the_text_as_they_went_in(dialect):
     assert found == set(case.stored.column_names)
 
 
+def test_a_name_that_bigquery_forbids_is_warned_of_until_another_is_given():
+    tree = asking(Question(Column("Spend ($)", "numeric"), 1.0))
+    assert "columns={'Spend ($)': 'Spend____'}" in caveats(tree.needs, "bigquery")[-1]
+    named = caveats(tree.needs, "bigquery", columns={"Spend ($)": "spend"})
+    assert [notice.code for notice in named] == ["sql_never_run"]
+
+
+def test_several_missing_codes_are_one_list():
+    sql = CASES["mean_of-numbers"]().tree.cut(2).to_sql("tsql")
+    assert "NOT IN (97, 98, 99)" in sql and sql.count("NULLIF") == 2
+
+
 def test_sql_server_gets_unicode_strings_exact_comparisons_and_no_booleans():
     levels = CASES["awkward_levels"]().tree.cut(2).to_sql("tsql")
     assert "COLLATE Latin1_General_100_BIN2 + N'|') = N'O''Brien|'" in levels

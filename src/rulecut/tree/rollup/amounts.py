@@ -42,6 +42,10 @@ class Amounts:
         numbers = [name for name in self.usable if log.columns[name].kind == "numeric"]
         summed = [name for name in numbers if name not in self.steady and not self._is_rate(name)]
         self.quantity = log.quantity(summed)
+        if set(summed) <= {self.quantity}:  # A subscription costs the same each time.
+            fees = (n for n in numbers if named(n, "amount") or named(n, "price"))
+            summed = list(dict.fromkeys([*summed, *fees]))
+            self.steady -= set(summed)
         products = [n for n in log.labels if n not in (*numbers, self.per, self.order)]
         products = sorted((n for n in products if log.distinct(n) >= 5), key=log.distinct)[::-1]
         self.prices = [
@@ -80,11 +84,13 @@ class Amounts:
         values, notation = self.log.values[name], self.log.columns[name].notation
         if notation.unit == "%" or named(name, "rate"):
             return True
-        if np.nanmin(values) >= 0 and np.nanmax(values) <= 1:
+        if named(name, "amount") or named(name, "quantity"):
+            return False
+        if self.log.is_scale(name) or (np.nanmin(values) >= 0 and np.nanmax(values) <= 1):
             return True
         lines = self._unrepeated(name)
         within = pd.Series(values[lines]).groupby(self.log.codes[self.per][lines]).var().mean()
-        return bool(within < 0.02 * np.nanvar(values)) and not named(name, "amount")
+        return bool(within < 0.02 * np.nanvar(values))
 
     def _amount(self) -> Factors:
         """What a line is worth: the largest amount that is mostly positive, or else a product."""

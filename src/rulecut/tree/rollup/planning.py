@@ -107,7 +107,7 @@ class _Plan:
         days = log.values[amounts.date][self.kept & known] // DAY if amounts.date else np.empty(0)
         days = days[~np.isnan(days)] if np.isfinite(days).any() else np.zeros(1)
         return Rollup(
-            (*ids, *(column for name, column in log.columns.items() if name in used)),
+            (*ids, *(self._stored(name) for name in log.columns if name in used)),
             measures,
             numbered=bool(matches(texts.take(np.unique(customers[known])), r"0|[1-9]\d*").all()),
             order=amounts.order,
@@ -117,6 +117,12 @@ class _Plan:
             returns=amounts.returns,
             renamed=self.renamed,
         )
+
+    def _stored(self, name: str) -> Column:
+        """A database may hold a column of 0 and 1 as booleans."""
+        column, values = self.log.columns[name], self.log.values[name]
+        flag = column.kind == "numeric" and bool(np.isin(values[values == values], (0, 1)).all())
+        return replace(column, flag=flag)
 
     def notify(self) -> None:
         amounts = self.amounts

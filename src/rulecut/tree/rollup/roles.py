@@ -118,7 +118,12 @@ class Log:
     def date(self, per: str) -> str:
         """When each line happened: of the dates that vary for a customer, the fullest and first."""
         dates = [name for name in self.of_kind("date") if self.columns[name].role != "ignore"]
-        moving = [n for n in dates if variation(self.codes[n], self.codes[per]) > STEADY]
+        moves = {
+            name: np.nan_to_num(differing(self.codes[name], self.codes[per])) for name in dates
+        }
+        # Where most customers order once, even the order's date hardly varies.
+        least = max(0.002, max(moves.values(), default=0) / 4)
+        moving = [name for name in dates if moves[name] > least]
 
         def rank(name: str) -> tuple[float, float]:
             return round(float(np.mean(self.codes[name] < 0)), 1), np.nanmean(self.values[name])
@@ -159,13 +164,18 @@ class Log:
         same = np.bincount(digits).max() >= 0.9 * len(values) and np.median(digits) >= 3
         return bool(same and values.min() > 0 and np.mean(values % 10 == 0) < 0.3)
 
+    def is_scale(self, name: str) -> bool:
+        """Whether it is a few whole numbers without a long tail, as ratings and codes are."""
+        few = self.is_whole(name) and self.distinct(name) <= 12
+        return few and not pd.Series(np.abs(self.values[name])).skew() > 0.5
+
     def quantity(self, names: Iterable[str]) -> str:
-        """Small whole numbers of which 1 is the likeliest, and never 0."""
+        """Whole numbers from 1, which are mostly small and sometimes large."""
 
         def likely(name: str) -> bool:
             sizes = np.abs(self.values[name][self.codes[name] >= 0])
-            few = np.median(sizes) <= 12 and sizes.min() == 1 and np.mean(sizes == 0) < 0.01
-            return bool(few and self.is_whole(name) and not named(name, "rate"))
+            few = np.median(sizes) <= 12 and sizes.min() == 1 and not self.is_scale(name)
+            return bool(few and self.is_whole(name) and not named(name, "amount"))
 
         found = (name for name in names if named(name, "quantity") or likely(name))
         return min(found, key=lambda name: not named(name, "quantity"), default="")

@@ -202,7 +202,7 @@ class Rollup:
             values = day - own
         else:
             base = tallied[measure.base] if measure.base else np.ones(len(own))
-            values = own * measure.times / (np.where(base == 0, np.nan, base) * measure.over)
+            values = own * measure.times / (np.where(base == 0, np.nan, base) * measure.over) + 0.0
         whole = (values == np.rint(values)).all() and (np.abs(values) < 2**53).all()
         return values.astype(np.int64) if whole else values
 

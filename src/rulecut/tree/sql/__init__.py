@@ -62,5 +62,6 @@ def rule_sql(
     write = writer.engine.write
     tests = [write(writer.scope(scope))] if scope else []
     tests.append(write(writer.rule(conjunctions)))
-    stop = writer.stop()
-    return " AND ".join([f"{write(stop)} <> 1", *tests] if stop else tests)
+    rule, stop = " AND ".join(tests), writer.stop()
+    # Only a CASE makes a database check a row first.
+    return f"CASE WHEN {write(stop)} = 1 THEN 0 WHEN {rule} THEN 1 END = 1" if stop else rule

@@ -80,15 +80,15 @@ class Writer:
 
     def condition(self, condition: Condition) -> Node:
         ends = (condition.low, condition.high, *condition.column.edges)
-        side = self.operand(condition.column, [_round(end) for end in ends if math.isfinite(end)])
+        side = self.operand(condition.column, tuple(filter(math.isfinite, ends)))
         passing = (*ends[:2], condition.codes, condition.missing, condition.unseen)
         return exp.Var(this=_condition_text(side, *passing))
 
-    def operand(self, column: Column, bounds: Sequence[float] = ()) -> Operand:
+    def operand(self, column: Column, bounds: tuple[float, ...] | None = None) -> Operand:
         if id(column) not in self._asked:
             names = tuple((c.name, self._name(c)) for c in source_columns([column]))
             self._asked[id(column)] = _Asked(self.engine, names, self._typed, repr(column), column)
-        side = _operand(self._asked[id(column)], () if column.derived else tuple(bounds))
+        side = _operand(self._asked[id(column)], None if column.derived else bounds)
         self._used[side] = None
         return side
 
@@ -122,7 +122,7 @@ class _Asked:
 
 
 @lru_cache(maxsize=1024)
-def _operand(asked: _Asked, bounds: tuple[float, ...]) -> Operand:
+def _operand(asked: _Asked, bounds: tuple[float, ...] | None) -> Operand:
     engine, names = asked.engine, dict(asked.names)
     return operand(
         engine, asked.column, lambda c: engine.name(names[c.name]), bounds, typed=asked.typed

@@ -130,7 +130,7 @@ class RollupWriter:
         )
 
     def _number(self, column: Column) -> Node:
-        value = self._writer.operand(column, [0.5] * column.flag).value
+        value = self._writer.operand(column, () if column.flag else None).value
         return value if self._engine.converts else cast(value, Type.DOUBLE)
 
     def _day(self, name: str) -> str:

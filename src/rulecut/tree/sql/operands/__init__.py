@@ -1,7 +1,7 @@
 """A column as SQL: an expression for the values that `column_values` gives, and their literals."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -13,12 +13,15 @@ from rulecut.tree.sql.operands.dates import Dates
 from rulecut.tree.sql.operands.numbers import Clock, Numbers
 from rulecut.tree.sql.operands.words import Words
 
+_ZERO_OR_ONE = frozenset([0, 0.5, math.nextafter(1, 0)])
+"""The bounds that tell 0 from 1. A column that is compared with them may be of booleans."""
+
 
 def operand(
     engine: Engine,
     column: Column,
     stored: Callable[[Column], Node],
-    bounds: Sequence[float] = (),
+    bounds: Sequence[float] | None = None,
     *,
     typed: bool = False,
 ) -> Operand:
@@ -32,10 +35,8 @@ def operand(
         items = [operand(engine, item, stored, typed=typed) for item in column.derived.sources]
         checks = [check for item in items for check in item.checks]
         return Operand(engine, column, _mean(items, column.derived.mirrors), checks=checks)
-    marks = dict.fromkeys([*column.missing_marks, *(column.notation.marks or ())])
-    column = replace(column, missing_marks=tuple(marks))
     if column.kind == "date":
-        return Dates(engine, column, stored(column), list(bounds))
+        return Dates(engine, column, stored(column), list(bounds or ()))
     if column.notation.time == "clock" and not typed:
         return Clock(engine, column, stored(column))
     if column.is_categorical and not column.edges:
@@ -43,7 +44,7 @@ def operand(
             return Words(engine, column, stored(column), typed=typed)
         flag = set(column.levels) <= {0, 1}
     else:
-        flag = column.flag or (len(bounds) > 0 and set(bounds) <= {0, 0.5, 1})
+        flag = column.flag or bounds == () or not _ZERO_OR_ONE.isdisjoint(bounds or ())
     return Numbers(engine, column, stored(column), typed=typed, flag=flag)
 
 
@@ -87,7 +88,7 @@ def _choice(engine: Engine, derivation: Derivation, stored: Callable[[Column], N
         others = [(whole, "<other>") for whole in wholes if spelling in whole != spelling]
         marked = engine.replaced(enclosed, [*others, (spelling, "<chosen>"), *swaps])
         chosen.append(binary(exp.Like, marked, engine.string(f"%{stop}<chosen>{stop}%")))
-    marks = [*source.missing_marks, *[""] * bool(source.reason)]
+    marks = [*source.all_marks, *[""] * source.loose]
     listed = [engine.level(mark) for mark in dict.fromkeys(marks)]
     known = engine.among(engine.exact(text), listed, negate=True) if marks else None
     answer = case([(either(chosen), number(1))], number(0))

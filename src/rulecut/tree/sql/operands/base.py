@@ -49,7 +49,7 @@ class Operand:
 def blanks_of(column: Column) -> list[str]:
     """The missing marks that are no number or date, without the spaces around them."""
     value = r"(?!0000)\d{4}-\d\d-\d\d.*" if column.kind == "date" else r"[-+]?\.?\d[-+\d.eE]*"
-    marks = (mark.strip(" ") for mark in column.missing_marks)
+    marks = (mark.strip(" ") for mark in column.all_marks)
     return list(dict.fromkeys(mark for mark in marks if not re.fullmatch(value, mark)))
 
 

@@ -56,7 +56,11 @@ class Numbers(Operand):
             return stored
         cell, rewritten = engine.written(cell), cell is not stored
         value = cast(cell, Type.DOUBLE)
-        if rewritten and not engine.prints_every_digit:
+        if rewritten and (
+            engine.prints_every_digit or (flag and engine.has_booleans and notation.plain)
+        ):
+            self._as_stored = False
+        elif rewritten:
             bare = binary(exp.EQ, engine.exact(cell), engine.exact(engine.text(stored)))
             value = case([(bare, cast(stored, Type.DOUBLE))], value)
         present = filled(engine, stored, blanks, cell)
@@ -106,9 +110,9 @@ class Numbers(Operand):
 
         # The text 1.200 has a thousands mark, but the number 1.234 has decimals.
         grouped = binary(exp.And, like("%.___"), exp.Not(this=like("0.%", "-0.%", "%_____.___")))
-        ways = [like("%,%")]
+        ways = [like("%,%", "%.%.%")]
         if (is_text := engine.is_text(self.stored)) is None:
-            doubt = binary(exp.And, grouped, exp.Not(this=like("%,%")))
+            doubt = binary(exp.And, grouped, exp.Not(this=ways[0]))
             self._check(doubt, "a point that may mark thousands")
         else:
             ways.append(binary(exp.And, is_text, grouped))

@@ -21,11 +21,11 @@ class Words(Operand):
 
     def __init__(self, engine: Engine, column: Column, stored: Node, *, typed: bool) -> None:
         self._forms = [[] for _ in column.levels] if typed else _stored_forms(engine, column)
-        self._marks = list(column.missing_marks)
+        self._marks = list(column.all_marks)
         if engine.nan_equals_nan and any("1.0" in forms for forms in self._forms):
             self._marks += ["NaN", "nan"]
         keys = set(map(text_key, column.levels))
-        self._loose = bool(column.reason) and not typed and len(keys) == len(column.levels)
+        self._loose = column.loose and not typed and len(keys) == len(column.levels)
         value = nullable = stored
         if self._loose:
             text = engine.written(engine.squeezed(engine.text(stored)))
@@ -82,7 +82,7 @@ def _stored_forms(engine: Engine, column: Column) -> list[list[str]]:
     elif engine.converts and all(re.fullmatch("[0-9]{1,18}", key) for key in keys):
         forms = [_numerals(int(key)) for key in keys]
     spellings = [spelling for others in column.spellings.values() for spelling in others]
-    claims = Counter([*texts, *spellings, *column.missing_marks, *(f for fs in forms for f in fs)])
+    claims = Counter([*texts, *spellings, *column.all_marks, *(f for fs in forms for f in fs)])
     return [[form for form in own if claims[form] == 1] for own in forms]
 
 
