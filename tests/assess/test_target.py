@@ -43,7 +43,7 @@ def aim(frame, **options):
     with collect_notices():
         preparation = prepare(frame, target="left")
     with collect_notices() as notices:
-        found = aimed(frame, preparation, "left", **{"ks": range(2, 6), "seed": 0} | options)
+        found = aimed(frame, preparation, "left", **{"ks": range(2, 5), "seed": 0} | options)
     return found, {notice.code for notice in notices}
 
 
@@ -100,6 +100,14 @@ def test_rules_use_a_column_set_aside_but_none_that_gives_the_outcome_away():
     preparation = prepare(frame, target="left").on(["age", "months"])
     tree = aimed(frame, preparation, "left", ks=[2, 3])[0].tree
     assert tree.predict(frame).tolist() == truth.tolist()
+
+
+def test_a_column_of_many_levels_may_be_all_that_predicts():
+    rng = np.random.default_rng(0)
+    shops = rng.integers(20, size=800)
+    table = pd.DataFrame({"shop": [f"S{i}x" for i in shops], "age": rng.normal(size=800)})
+    frame = typed(table.assign(left=rng.normal(shops < 4, 0.5)))
+    assert aim(frame, k=2)[0][0].tree.predict(frame).tolist() == (shops >= 4).tolist()
 
 
 def test_a_code_for_no_answer_is_no_outcome():

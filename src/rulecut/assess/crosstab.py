@@ -73,7 +73,7 @@ def crosstab(
         base = _with_total(np.bincount(groups, minlength=k))
         about = {"column": column.name, "title": column.title, "formed": column.name in formed}
         for line in _lines(column, values[known], weights[known], groups, k, least_rows):
-            cells = {"level": "", "index": np.nan, "p_value": np.nan, "sign": 0.0} | line
+            cells: Line = {"level": "", "index": np.nan, "p_value": np.nan, "sign": 0.0} | line
             for name in ("value", "index", "p_value"):
                 cells[name] = np.where(base < least_rows, np.nan, cells[name])
             blocks.append(about | cells | {"cluster": [*range(k), TOTAL], "base": base})
@@ -144,7 +144,7 @@ def _number(
     sums, weight = (_with_total(np.bincount(groups, x, k)) for x in (weights * values, weights))
     mean = ratio(sums, weight)
     centred = (values - mean[k]) / (np.ptp(values) or 1)
-    second, third = (np.average(centred**power, weights=weights) for power in (2, 3))
+    second, third = (np.average(centred**2 * factor, weights=weights) for factor in (1, centred))
     if skewed := many and abs(third) > _SKEWED * second**1.5:
         distinct, codes = np.unique(values, return_inverse=True)
         masses = [

@@ -21,6 +21,8 @@ from rulecut.prepare import Preparation
 from rulecut.tree.tree import Tree
 
 _SAMPLE_ROWS = 30_000
+_MOST_LEVELS = 30
+"""A rule on a column of so many levels is long, but the outcome may depend on nothing else."""
 _LIKENESS = 0.75
 """The blend's share of the inertia that is likeness, of which rules explain far less."""
 
@@ -85,9 +87,10 @@ def aimed(
 
 def _askable(frame: pd.DataFrame, preparation: Preparation, target: str, scale: bool) -> Space:
     """Rules may ask about the columns that were set aside, but not those that were left out."""
-    aside = (column for column in preparation.columns if column.role == "aside")
+    aside = [column for column in preparation.columns if column.role == "aside"]
     space = asking_all(with_columns(preparation.space(frame, scale=scale), frame, aside), frame)
-    barred = {target, *(column.name for column in preparation.columns if column.role == "ignore")}
+    listable = {c.name for c in aside if len(c.levels) <= _MOST_LEVELS}
+    barred = {target, *preparation.barred - listable}
 
     def allowed(column: Column) -> bool:
         return barred.isdisjoint(each.name for each in (column, *source_columns([column])))

@@ -118,14 +118,16 @@ def held_out(frame: pd.DataFrame, name: str, seed: int | None) -> np.ndarray:
     """
     target = read_target(frame, name)
     typed = sorted(described(frame, ("active", "rules_only")), key=lambda pair: pair[0].name)
-    cells = {
-        column.name: np.array([*map(str, column.levels), "", ""], object)[values]
+    cells = [
+        np.array([*map(str, column.levels), "", ""], object)[values]
         if column.is_categorical
         else values
         for column, values in typed
-    }
+    ]
     level = np.zeros(len(frame)) if target.kind == "number" else _codes(target.values)
-    content = pd.util.hash_pandas_object(pd.DataFrame({**cells, 0: level}), index=False)
+    content = pd.util.hash_pandas_object(
+        pd.DataFrame(dict(enumerate([*cells, level]))), index=False
+    )
     salt = stream(seed, "held out").integers(2**63)
     copies = pd.DataFrame({"row": content, "copy": content.groupby(content).cumcount() + salt})
     draws = pd.util.hash_pandas_object(copies, index=False)

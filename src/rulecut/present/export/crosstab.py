@@ -103,7 +103,7 @@ def _lines(cells: pd.DataFrame, shown: Segmentation) -> Iterator[list[Record]]:
 
 
 def _row(cell: Record) -> str:
-    return _ROWS.get(cell["statistic"], cell["level"])
+    return str(_ROWS.get(cell["statistic"], cell["level"]))
 
 
 def _number_format(line: list[Record]) -> str:

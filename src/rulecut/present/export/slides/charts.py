@@ -59,12 +59,12 @@ def bars(
     With a ``number_format``, each bar has its figure. ``reach`` fixes the axis on either side of 0.
     """
     names = [shortened(name, _LONGEST_LABEL) for name in series]
-    data = _Bars(number_format or "0.00")  # type: ignore[no-untyped-call]
+    data = _Bars(number_format or "0.00")
     data.categories = labels = [shortened(each, _LONGEST_LABEL) for each in categories]
     numbers = [pa.array(values, pa.float64(), from_pandas=True) for values in series.values()]
     data.sheet = pa.table([pa.array(labels), *numbers], [" ", *names])
     for name, values in zip(names, numbers, strict=True):
-        data.add_series(name, values.to_pylist())  # type: ignore[no-untyped-call]
+        data.add_series(name, values.to_pylist())
     kind = XL_CHART_TYPE.BAR_STACKED_100 if stacked else XL_CHART_TYPE.BAR_CLUSTERED
     chart = _chart(slide, box, kind, data, 12 if len(labels) < 8 else 10)
     chart.has_legend = len(series) > 1
@@ -98,9 +98,9 @@ def gains(
         "Segments": [(0.0, 0.0), *((rows, captured) for _, rows, captured in curve)],
         "Chance": [(0.0, 0.0), (1.0, 1.0)],
     }
-    data = _Points("0%")  # type: ignore[no-untyped-call]
+    data = _Points("0%")
     for name, points in lines.items():
-        line = data.add_series(name)  # type: ignore[no-untyped-call]
+        line = data.add_series(name)
         for point in points:
             line.add_data_point(*point)
     cells = [*lines["Segments"], *[(None, None)] * 2, *lines["Chance"]]
