@@ -99,7 +99,9 @@ def test_the_evidence(three):
     assert evidence["held_out"][3] == pytest.approx(100 * (1 - within / 3), abs=1)
     np.testing.assert_allclose(evidence["gap"], evidence["held_out"] - evidence["reference"])
     np.testing.assert_allclose(evidence["gain"][1:], np.diff(evidence["held_out"]))
-    assert evidence["valley"][3] > 2 > 0 > evidence["valley"][4]
+    assert evidence["valley"][3] > 2
+    assert not evidence["valley"][4] >= 0  # NaN where the fourth cluster is too small to judge.
+    assert evidence["groups"][[3, 4]].tolist() == [3, 3]
     refits = stability(X, KS, replicates=5).clusters.groupby("k")["jaccard"].mean()
     np.testing.assert_allclose(evidence["stability"], refits)
     assert three.summary.startswith("The rows fall into 3 separate groups.")
@@ -154,6 +156,13 @@ def test_rows_count_by_their_weights():
 def test_a_large_table_is_sampled_with_a_notice():
     with pytest.warns(RulecutNotice, match=r"sample of \d+ of the 20,000 rows"):
         assert suggested(planted(3, 20_000)[0], max_rows=300) == (3, True)
+
+
+def test_the_order_and_units_of_columns_change_no_evidence():
+    X = VARIANTS["mixed"](*planted(4)).rename(columns=str)
+    X.loc[::9, "a"] = np.nan
+    other = X.iloc[:, ::-1].assign(b=X["b"] * 1000)
+    pd.testing.assert_frame_equal(structure(X, KS), structure(other, KS), rtol=1e-6)
 
 
 def test_the_seed_decides_and_threads_do_not(monkeypatch):

@@ -43,23 +43,24 @@ def test_a_partition_is_judged_by_how_it_follows_the_groups(four):
     X, group, space, evidence = four
     rng = np.random.default_rng(1)
     partitions = {
-        "are those groups": (3 - group, "separate"),
-        "lump some of them together": (group // 2, "separate"),
-        "cut some of them further": (
+        "4 segments are separate groups": (3 - group, "separate"),
+        "2 segments are separate groups": (group // 2, "separate"),
+        "The others are a convenient cut": (
             np.where((group == 0) & (X[:, 0] > 0), 4, group),
             "overlapping",
         ),
         "only loosely": (np.where(rng.random(ROWS) < 0.25, (group + 1) % 4, group), "overlapping"),
-        "do not follow them": (rng.integers(4, size=ROWS), "cloud"),
+        "do not follow clear gaps": (rng.integers(4, size=ROWS), "cloud"),
         "in one segment": (np.zeros(ROWS, int), "cloud"),
     }
     found = judge_all(space, evidence, {words: each[0] for words, each in partitions.items()})
     for words, (kind, has_structure, summary) in found.items():
         assert (kind, has_structure) == (partitions[words][1], kind != "cloud")
-        assert summary.startswith("The rows fall into 4 separate groups.")
+        # It counts nothing but the segments, which are all that the reader sees.
+        assert set(re.findall(r"\d+", summary)) <= {str(len(set(partitions[words][0])))}
         assert words in summary
         assert not JARGON.search(summary)
-    assert judge(space, evidence, 3 - group) == found["are those groups"]
+    assert judge(space, evidence, 3 - group) == found["4 segments are separate groups"]
 
 
 def test_a_verdict_never_claims_more_than_the_evidence(four):
@@ -70,10 +71,10 @@ def test_a_verdict_never_claims_more_than_the_evidence(four):
         judge(space, evidence, group[1:])
 
 
-def test_a_choice_unpacks_as_released_and_says_why(four):
+def test_a_choice_says_why(four):
     choice = pickle.loads(pickle.dumps(suggest_k(four[3])))
-    k, has_structure, summary, evidence = choice
-    assert (k, has_structure, choice.verdict, choice.close) == (4, True, "separate", ())
+    k, summary, evidence = choice.k, choice.summary, choice.evidence
+    assert (k, choice.has_structure, choice.verdict, choice.close) == (4, True, "separate", ())
     assert evidence.set_index("k")["groups"][4] == 4
     assert choice.why in summary
     assert re.match(r"With 3 segments, .* With 5, ", choice.why)
@@ -82,7 +83,8 @@ def test_a_choice_unpacks_as_released_and_says_why(four):
 
 def test_groups_that_show_only_in_a_finer_partition_are_not_claimed():
     finer = {"groups": {2: 2, 5: 2, 8: 5}, "valley": {2: 6}, "deepest_valley": {2: 6, 8: 6}}
-    assert suggest_k(evidence_of(**finer))[:2] == (2, True)
+    choice = suggest_k(evidence_of(**finer))
+    assert (choice.k, choice.has_structure) == (2, True)
 
 
 @pytest.mark.parametrize(("gap", "verdict"), [(1.2, "cloud"), (12, "separate")])
@@ -97,12 +99,26 @@ def test_a_modest_valley_needs_a_lead(gap, verdict):
     assert (choice.verdict, choice.has_structure) == (verdict, verdict != "cloud")
 
 
-@pytest.mark.parametrize(("valley", "k", "close"), [(-2, 3, ()), (1, 3, (4,)), (1.5, 4, (3,))])
+@pytest.mark.parametrize(("valley", "k", "close"), [(-2, 3, ()), (1.7, 3, (4,)), (2.3, 4, (3,))])
 def test_a_close_call_is_named(valley, k, close):
     groups, valleys = {3: 3, 4: 3 + (valley >= 1)}, {3: 6, 4: valley}
     choice = suggest_k(evidence_of(groups=groups, valley=valleys, deepest_valley={3: 6, 4: 6}))
     assert (choice.k, choice.close) == (k, close)
     assert ("close call" in choice.summary) == bool(close)
+
+
+@pytest.mark.parametrize(
+    ("valley", "verdict"), [(1.8, "cloud"), (2.2, "overlapping"), (3, "separate")]
+)
+def test_borderline_evidence_gives_the_weaker_verdict(valley, verdict):
+    evidence = evidence_of(groups={3: 3}, valley={3: valley}, deepest_valley={3: valley})
+    assert suggest_k(evidence).verdict == verdict
+
+
+def test_the_reason_for_a_cut_quotes_no_figure_of_another_method():
+    choice = suggest_k(evidence_of(gain={4: 11, 5: 2, 6: 2, 7: 1, 8: 1}))
+    assert choice.k == 4
+    assert set(re.findall(r"\d+", choice.why)) == {"4"}
 
 
 def zero_or_logged(rng):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rulecut.assess import notices
 from rulecut.assess.frames import partitions_by_method, partitions_of, typed_frame
 from rulecut.core.compute.seeds import Seed, as_seed
 from rulecut.core.errors import RulecutError
@@ -175,10 +176,7 @@ def critical_values(
         values = k, found.k, found.exact, found.decided, expected_classes(len(partition))
         records.append(dict(zip(_CRITICAL, values, strict=True)))
     if not all(record["critical_exact"] for record in records):
-        notify(
-            f"Critical values that cannot be enumerated are estimated from at most {max_draws:,} "
-            "random partitions."
-        )
+        notify(notices.critical_values_estimated(max_draws))
     return typed_frame(records, _CRITICAL)
 
 
@@ -189,10 +187,7 @@ def _pairs(labels: Mapping[str, pd.DataFrame], classes: Labels | None) -> Iterat
     if truth is not None and CLASS in methods:
         raise RulecutError(f"A method cannot be called {CLASS!r} when classes are given.")
     if not known.all():
-        notify(
-            f"The class is missing in {np.count_nonzero(~known):,} of {len(known):,} rows, "
-            "which are left out of the comparison with the classes."
-        )
+        notify(notices.class_missing(int(np.count_nonzero(~known)), len(known)))
     encoded = encode(truth[known], "classes") if truth is not None and known.any() else None
     for k in sorted({k for partitions in methods.values() for k in partitions}):
         present = {name: partitions[k] for name, partitions in methods.items() if k in partitions}

@@ -8,10 +8,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from rulecut.assess.contest import Entry, winner
-from rulecut.assess.evidence import structure
+from rulecut.assess import wording
+from rulecut.assess.candidate import Candidate
+from rulecut.assess.contest import USUAL_K, Entry, winner
+from rulecut.assess.evidence import hinted_groups, structure
+from rulecut.assess.proxy import rules_match
 from rulecut.assess.readable import readable
-from rulecut.assess.reading import clear_groups
+from rulecut.assess.reading import ELBOW, finding, with_drops
+from rulecut.assess.resamples import MIN_ROWS
 from rulecut.assess.sample import some_rows
 from rulecut.assess.worth import Telling
 from rulecut.cluster.grow.divclus import grow
@@ -19,12 +23,11 @@ from rulecut.cluster.grow.nodes import Grower, least_rows
 from rulecut.cluster.grow.search.short import Shape, ShortSearch
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import collect_notices
-from rulecut.tree.tree import Tree
 
 USEFUL = range(3, 7)
 """The numbers of segments that people can work with."""
 _USABLE = 0.3
-"""Unless it is a natural group, a segment has at least this much of an even share of the rows."""
+"""The least part of an even share of the rows that a segment of a cut has, among six or more."""
 
 
 @dataclass(frozen=True)
@@ -38,61 +41,101 @@ class Wishes:
     seed: int
 
 
-@dataclass(eq=False)
 class Basis:
-    title: str
-    columns: tuple[str, ...]
-    space: Space
-    wishes: Wishes
+    """``whole`` is the basis of all the columns, on which trees are judged, unless this is it."""
+
+    def __init__(
+        self,
+        title: str,
+        columns: Sequence[str],
+        space: Space,
+        wishes: Wishes,
+        whole: "Basis | None" = None,
+    ) -> None:
+        self.title, self.columns, self.space, self.wishes = title, tuple(columns), space, wishes
+        self.is_whole, self.pool = whole is None, some_rows(space)
+        self.telling: Telling = whole.telling if whole else Telling(self.pool)
+        self._rows = int(np.count_nonzero(space.table.weights))
+        self._search = ShortSearch(self.pool, wishes.seed, greedy=wishes.greedy)
+        self._entries: dict[tuple[int, bool], Entry] = {}
+        self.evidence: pd.DataFrame | None = None
+        with collect_notices() as self._notices:
+            if self.is_whole or ((k := hinted_groups(self.pool)) and self._accounting(k, True)):
+                self.evidence = structure(space, wishes.ks, random_state=wishes.seed)
 
     @cached_property
-    def pool(self) -> Space:
-        return some_rows(self.space, self.wishes.seed)
+    def natural(self) -> Entry | None:
+        if self.evidence is None or self.evidence.empty:
+            return None
+        groups = finding(self.evidence).groups
+        if (k := min(groups, max(self.wishes.ks))) == 1 or k not in self.wishes.ks:
+            return None
+        return self._accounting(k, with_drops(self.evidence)["drop"][groups] >= ELBOW)
+
+    def _accounting(self, k: int, bends: bool) -> Entry | None:
+        """The tree of ``k`` groups, if they account for the whole table.
+
+        They do if they leave its columns unrelated. Where further segments add much less, it is
+        enough that they nearly do, or that they explain about half of its inertia.
+        """
+        entry = self._entry(k, natural=True)
+        if bends and self.telling.points.explained(entry.labels) >= 45:
+            return entry
+        return entry if self.telling.left_related(entry.labels) <= 0.03 * bends else None
 
     @cached_property
-    def evidence(self) -> tuple[pd.DataFrame, tuple[str, ...]]:
-        with collect_notices() as notices:
-            found = structure(self.space, self.wishes.ks, random_state=self.wishes.seed)
-        return found, tuple(notices)
+    def cuts(self) -> list[Entry]:
+        """For each useful K that was asked for and that the rows can fill, or else the nearest."""
+        asked = sorted(self.wishes.ks)
+        ks = [k for k in asked if k in USEFUL and (8 * k <= self._rows or k == USEFUL[0])]
+        ks = ks or [min(asked, key=lambda k: abs(k - USUAL_K))]
+        return [self._entry(k) for k in ks if not self.natural or k != self.natural.shape.k]
 
-    def entries(self, telling: Telling, *, look_for_groups: bool) -> list[Entry]:
-        search = ShortSearch(self.pool, self.wishes.seed, greedy=self.wishes.greedy)
-        groups = clear_groups(self.evidence[0]) if look_for_groups else None
+    def entries(self) -> list[Entry]:
+        cuts = [each for each in self.cuts if each.tree.n_clusters == each.shape.k] or self.cuts
+        best = winner(cuts, 24 if self.is_whole else 8) if cuts else None
+        return [entry for entry in (self.natural, best) if entry]
 
-        def entry(k: int) -> Entry:
-            shape = self._shape(k, natural=k == groups)
-            return Entry(search, telling, shape, search.best(shape), natural=k == groups)
-
-        found = [entry(groups)] if groups and groups in self.wishes.ks else []
-        if cuts := [entry(k) for k in self._useful() if k != groups]:
-            found.append(winner(cuts, rounds=3))
-        return [each.plainer() for each in found]
-
-    def finished(self, entry: Entry) -> Tree:
-        """Its tree as it is shown, measured on all the rows."""
-        size, (k, _, depth) = self.wishes.min_cluster_size, entry.shape
+    def candidate(self, entry: Entry, title: str) -> Candidate:
+        size, (k, least, depth) = self.wishes.min_cluster_size, entry.shape
         tree = readable(entry.tree, self.space, min_cluster_size=size)
         if tree.splits and min(tree.sizes) < least_rows(size, self._rows):  # The pool misled.
-            tree = grow(Grower(self.space, size), k, depth)
-            return readable(tree, self.space, min_cluster_size=size)
-        return tree
+            tree = readable(
+                grow(Grower(self.space, size), k, depth), self.space, min_cluster_size=size
+            )
+        match = rules_match(tree, self.space, self.wishes.seed)
+        share = least / len(self.pool.table)
+        return Candidate(
+            title,
+            self.columns,
+            tree,
+            entry.stability if self._rows >= MIN_ROWS else np.nan,
+            entry.worth(),
+            evidence=self.evidence,
+            notices=tuple(self._notices),
+            why=self._why(entry),
+            caveats=(match,) if match else (),
+            min_cluster_size=share if least > 1 and share < 1 else size,
+        )
 
-    @cached_property
-    def _rows(self) -> int:
-        return int(np.count_nonzero(self.space.table.weights))
+    def _why(self, entry: Entry) -> str:
+        k, ks = entry.shape.k, self.wishes.ks
+        if len(ks) == 1:
+            return wording.why_asked(k)
+        if entry.natural and self.evidence is not None:
+            found = finding(self.evidence)
+            return wording.why_groups(
+                k, found.groups, [each for each in found.rivals if each in ks]
+            )
+        return wording.why_useful(k, [each.shape.k for each in self.cuts], USUAL_K)
 
-    def _useful(self) -> list[int]:
-        """Of the Ks asked for, the `USEFUL` ones that the rows can fill, or else the nearest."""
-        asked = sorted(self.wishes.ks)
-        useful = [k for k in asked if k in USEFUL and (k * 8 <= self._rows or k == USEFUL[0])]
-        return useful or [min(asked, key=lambda k: abs(k - USEFUL[1]))]
-
-    def _shape(self, k: int, *, natural: bool) -> Shape:
+    def _entry(self, k: int, *, natural: bool = False) -> Entry:
         rows = len(self.pool.table)
         least = least_rows(self.wishes.min_cluster_size, self._rows) * rows / self._rows
         if rows < self._rows:
             least += 3 * least**0.5
-        if natural:
-            return Shape(k, math.ceil(least), self.wishes.max_depth)
-        depth = None if self.wishes.greedy else max(3, math.ceil(math.log2(k * 4 / 3)))
-        return Shape(k, math.ceil(max(least, _USABLE * rows / k)), self.wishes.max_depth or depth)
+        if not natural:
+            least = max(least, _USABLE * rows / max(k, USEFUL[-1]))
+        shape = Shape(k, math.ceil(least), self.wishes.max_depth)
+        entry = Entry(self._search, self.telling, shape, natural, self.is_whole)
+        return self._entries.setdefault((k, natural), entry)

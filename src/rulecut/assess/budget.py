@@ -1,5 +1,6 @@
 """How many bootstrap refits a table can afford. Work is counted, so the answer is repeatable."""
 
+from rulecut.assess import notices
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import notify
 
@@ -15,10 +16,7 @@ def affordable(space: Space, k: int, replicates: int, max_rows: int, budget: flo
     work = _work(space, k, min(len(space.table), max_rows))
     count = min(replicates, max(LEAST_REPLICATES, int(budget * _UNIT / work)))
     if count < replicates:
-        notify(
-            f"Stability rests on {count:,} of the {replicates:,} refits asked for, because each is "
-            "slow on so many columns or levels. Raise stability.budget in the config for more."
-        )
+        notify(notices.fewer_refits(count, replicates))
     return count
 
 

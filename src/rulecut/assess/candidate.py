@@ -24,3 +24,9 @@ class Candidate:
     """What `structure` gives for its basis, with the same Ks and seed, if that was needed."""
     notices: tuple[str, ...] = ()
     """Those that came with the evidence."""
+    why: str = ""
+    """Why it has this number of segments."""
+    caveats: tuple[str, ...] = ()
+    """Notices about these very segments. The urgent ones are to be said before anything else."""
+    min_cluster_size: float | None = None
+    """The limit that its search kept to, and that its refits must keep to as well."""

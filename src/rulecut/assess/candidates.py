@@ -7,23 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulecut.assess import notices
 from rulecut.assess.basis import Basis, Wishes
 from rulecut.assess.candidate import Candidate
 from rulecut.assess.contest import Entry, winner
-from rulecut.assess.evidence import hints_at_groups
-from rulecut.assess.resamples import MIN_ROWS
 from rulecut.assess.words import DESCRIBING
 from rulecut.assess.worth import Telling
-from rulecut.cluster.space.space import embed
+from rulecut.cluster.space.space import Space, embed
 from rulecut.core.compute.seeds import fixed_seed
 from rulecut.core.notices import collect_notices
 from rulecut.data.columns import declared_columns
 from rulecut.data.table import as_table
 from rulecut.partitions.indices import margins, pair_indices
 from rulecut.prepare import Preparation
-from rulecut.tree.tree import Tree
 
-_MOST = 5
 _ALIKE = 0.6
 """The adjusted Rand index from which two segmentations count as the same."""
 
@@ -46,42 +43,58 @@ def candidates(
     depth = (options or {}).get("max_depth")
     wishes = Wishes(ks, min_cluster_size, depth, method == "divclus", fixed_seed(seed))
 
-    def basis(title: str, columns: Sequence[str]) -> Basis:
-        return Basis(
-            title, tuple(columns), preparation.on(columns).space(frame, scale=scale), wishes
-        )
+    def on(columns: Sequence[str]) -> Space:
+        return preparation.on(columns).space(frame, scale=scale)
 
     with collect_notices():  # The stages that follow give those about the basis that is chosen.
-        whole = basis("All columns", [c.name for c in preparation.columns if c.in_inertia])
-        telling = Telling(whole.pool)
-        bases = dict.fromkeys(whole.entries(telling, look_for_groups=True), whole)
-        for title, columns in _other_bases(preparation, whole, list(bases)[-1].tree):
-            other = basis(title, columns)
-            hinted = hints_at_groups(other.pool, wishes.seed)
-            bases |= dict.fromkeys(other.entries(telling, look_for_groups=hinted), other)
-        found = [_candidate(entry, bases[entry]) for entry in _ranked(list(bases))]
+        counted = [column.name for column in preparation.columns if column.in_inertia]
+        whole = Basis("All columns", counted, on(counted), wishes)
+        bases = dict.fromkeys(whole.entries(), whole)
+        for title, columns in _parts(preparation):
+            part = Basis(title, columns, on(columns), wishes, whole)
+            bases |= dict.fromkeys(part.entries(), part)
+        ranked = _different(list(bases), [winner(list(bases), 24)])
+        if len(ranked) < 3:
+            ranked = _different(whole.cuts, ranked)[:3]
+            ranked[1:] = sorted(ranked[1:], key=Entry.worth, reverse=True)
+        found = []
+        for entry in ranked[:5]:
+            basis = bases.get(entry, whole)
+            before = [other for other in ranked[: len(found)] if bases.get(other, whole) is basis]
+            found.append(basis.candidate(entry, _title(basis, entry, before)))
+        if all(entry.says_little for entry in bases):
+            found = [replace(c, caveats=(notices.little_to_segment(), *c.caveats)) for c in found]
         return _with_spread(found, frame, preparation, whole)
 
 
-def _other_bases(
-    preparation: Preparation, whole: Basis, tree: Tree
-) -> Iterator[tuple[str, Sequence[str]]]:
-    """The themes and, where they are few, all columns but one that the whole table's rules ask."""
-    themes = preparation.themes[: _MOST - 1]
+def _parts(preparation: Preparation) -> Iterator[tuple[str, Sequence[str]]]:
+    """The strongest themes and, of three or four columns, all but each one.
+
+    Two columns that say much the same are no theme. Groups may show in two columns that are hardly
+    related.
+    """
+    themes = [t for t in preparation.themes if len(t.columns) > 2 or t.strength < 0.5][:4]
     yield from ((theme.title, theme.columns) for theme in themes)
-    asked = [column for column in tree.columns if column.name in whole.columns]
-    for column in asked[: 3 * (len(themes) < 2 < len(whole.columns))]:
-        rest = [name for name in whole.columns if name != column.name]
+    counted = sorted((c for c in preparation.columns if c.in_inertia), key=lambda c: c.name)
+    for column in counted if len(counted) in (3, 4) else ():
+        rest = [other.name for other in counted if other is not column]
         if not any(set(rest) == set(theme.columns) for theme in themes):
             yield f"All columns but {column.title}", rest
 
 
-def _ranked(entries: list[Entry]) -> list[Entry]:
-    kept = [winner(entries)]
+def _different(entries: list[Entry], kept: list[Entry]) -> list[Entry]:
+    """After those kept, by worth: the entries that are like none before them, nor ask one thing."""
     for entry in sorted(entries, key=Entry.worth, reverse=True):
-        if entry.tree.splits and not any(_alike(entry, other) for other in kept):
-            kept.append(entry)
-    return kept[:_MOST]
+        complete = entry.tree.n_clusters == entry.shape.k and len(entry.tree.columns) > 1
+        if (complete or entry.natural) and not any(_alike(entry, other) for other in kept):
+            kept = [*kept, entry]
+    return kept
+
+
+def _title(basis: Basis, entry: Entry, before: list[Entry]) -> str:
+    if entry.natural:
+        return f"{basis.title}: natural groups"
+    return f"{basis.title}, in {entry.shape.k} segments" if before else basis.title
 
 
 def _alike(a: Entry, b: Entry) -> bool:
@@ -91,13 +104,6 @@ def _alike(a: Entry, b: Entry) -> bool:
     sizes = (margins(table.sum(axis=axis)[None]) for axis in (1, 0))
     common = np.array([np.sum(table * (table - 1) // 2)])
     return bool(pair_indices(len(a.labels), common, *sizes)["adjusted_rand"][0] >= _ALIKE)
-
-
-def _candidate(entry: Entry, basis: Basis) -> Candidate:
-    tree, (evidence, notices) = basis.finished(entry), vars(basis).get("evidence", (None, ()))
-    title = f"{basis.title}: natural groups" if entry.natural else basis.title
-    stability = entry.stability if tree.n_rows >= MIN_ROWS else np.nan
-    return Candidate(title, basis.columns, tree, stability, entry.worth(), {}, evidence, notices)
 
 
 def _with_spread(

@@ -1,19 +1,24 @@
-"""Trees of several sizes on one set of columns, and a race to find the one worth most."""
+"""What a tree is worth, and a race to find the one that is worth most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from rulecut.assess.recurrence import best_jaccards
+from rulecut.assess.words import STABLE
 from rulecut.assess.worth import Telling
 from rulecut.cluster.grow.search.short import Shape, ShortSearch
 from rulecut.cluster.grow.search.trees import CodedTree
 from rulecut.tree.tree import Tree
 
-_REFITS = 3, 6, 10, 16
-_SEGMENT_PRICE = 0.04
+USUAL_K = 4
+_MARGIN = 0.12
+"""What a tree loses for each step from `USUAL_K` segments, and for leaving columns out.
+
+Chance moves a tree's worth by a few percent. Without a margin, it would choose the answer.
+"""
 
 
 @dataclass(eq=False)
@@ -21,12 +26,15 @@ class Entry:
     search: ShortSearch
     telling: Telling
     shape: Shape
-    coded: CodedTree
     natural: bool
     """Whether there are as many natural groups as it has segments."""
-    refits: list[np.ndarray] = field(default_factory=list)
-    """The leaves of the rows, in each refit so far."""
+    whole: bool
+    """Whether all the columns count."""
     _jaccards: list[float] = field(default_factory=list, init=False)
+
+    @cached_property
+    def coded(self) -> CodedTree:
+        return self.search.best(self.shape, natural=self.natural)
 
     @cached_property
     def tree(self) -> Tree:
@@ -37,46 +45,64 @@ class Entry:
         return self.tree.labels(self.search.grower.table)
 
     @cached_property
-    def told(self) -> float:
-        return self.telling.told(self.tree, self.search.grower.table, natural=self.natural)
+    def told(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.telling.told(self.tree, self.search.grower.table)
+
+    @property
+    def says_little(self) -> bool:
+        """Whether all that it tells beyond its rules is under a quarter of one column."""
+        of_items = any(c.derived and c.derived.how == "mean" for c in self.tree.columns)
+        return not (self.natural or of_items) and self.told[0].sum() < 0.25
 
     @property
     def stability(self) -> float:
+        self.refit(3)
         return float(np.mean(self._jaccards))
 
-    def worth(self, errors: float = 0) -> float:
-        """What it tells, times its stability, less a little for each segment.
+    @cached_property
+    def promise(self) -> float:
+        """Its worth if it is stable: the columns' mean correlation ratio.
 
-        ``errors`` moves the stability by so many standard errors.
+        Being a root, that prefers to tell something of many columns than much of a few.
         """
-        count = len(self._jaccards)
-        error = np.sqrt((np.var(self._jaccards) * count + 0.02) / count**2)
-        stability = min(1.0, self.stability + errors * error)
-        return self.told * stability * (1 - _SEGMENT_PRICE) ** (self.tree.n_clusters - 1)
+        steps = (not self.whole) + (not self.natural) * abs(self.tree.n_clusters - USUAL_K)
+        others, own = self.told
+        # Any cut of a column explains that column, so that counts in full only at a natural gap.
+        ratios = np.sqrt(others + own * (1 if self.natural else 0.1))
+        return float(np.average(ratios, weights=self.telling.inertia)) * (1 - _MARGIN) ** steps
 
-    def plainer(self) -> "Entry":
-        """Natural groups give up less of their fit for plain rules than a cut does."""
-        coded = self.search.plain(self.coded, self.shape, 0.2 if self.natural else 1.0)
-        return replace(self, coded=coded)
+    def worth(self, errors: float = 0) -> float:
+        """Its promise, less as far as it is short of stable, give or take some standard errors."""
+        stability, count = self.stability, len(self._jaccards)
+        error = (
+            np.sqrt(np.var(self._jaccards) * count + 0.02) / count
+        )  # Few refits may agree by luck.
+        return float(self.promise * np.clip((stability + errors * error) / STABLE, 0, 1))
 
     def refit(self, count: int) -> None:
         """Compare it with at least ``count`` refits."""
-        search, weights = self.search, self.search.coarse.points.weights
-        for number in range(len(self.refits), count):
-            self.refits.append(search.leaves(search.refit(number, self.shape)))
-        own, nodes = search.leaves(self.coded), 2 * self.shape.k
-        for other in self.refits[len(self._jaccards) :]:
-            shared = np.bincount(own * nodes + other, weights, nodes**2).reshape(nodes, nodes)
+        search, weights, nodes = self.search, self.search.coarse.points.weights, 2 * self.shape.k
+        for number in range(len(self._jaccards), count):
+            cells = self._leaves * nodes + search.leaves(search.refit(number, self.shape))
+            shared = np.bincount(cells, weights, nodes**2).reshape(nodes, nodes)
             shared = shared[shared.any(axis=1)]
             self._jaccards.append(best_jaccards(shared, np.arange(len(shared))).mean())
 
+    @cached_property
+    def _leaves(self) -> np.ndarray:
+        return self.search.leaves(self.coded)
 
-def winner(entries: Sequence[Entry], rounds: int = len(_REFITS)) -> Entry:
-    """The entry worth most. Only those that could still win are refitted further."""
-    for count in _REFITS[:rounds]:
+
+def winner(entries: Sequence[Entry], refits: int) -> Entry:
+    """The entry worth most. Only those that could still win get up to ``refits`` refits."""
+    entries = sorted(entries, key=lambda entry: -entry.promise)
+    for count in range(4, refits + 1, 4):
+        bar = 0.0
         for entry in entries:
-            entry.refit(count)
-        bar = max(entry.worth(-1) for entry in entries)
-        if len(entries := [entry for entry in entries if entry.worth(1) >= bar]) == 1:
+            if entry.promise >= bar:
+                entry.refit(count)
+                bar = max(bar, entry.worth(-1.5))
+        entries = [each for each in entries if each.promise >= bar and each.worth(1.5) >= bar]
+        if len(entries) == 1 or entries[0].worth(-1.5) == entries[0].promise:
             break
     return max(entries, key=Entry.worth)

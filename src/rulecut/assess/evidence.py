@@ -1,6 +1,7 @@
 """The held-out evidence for each number of clusters. It needs no fitted method."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from rulecut.assess.heldout import (
     fits,
     halves,
 )
-from rulecut.assess.reading import ELBOW, with_drops
+from rulecut.assess.reading import ELBOW, drops, is_settled
 from rulecut.assess.sample import MAX_ROWS, sample
 from rulecut.assess.valleys import Valleys, valleys
 from rulecut.cluster.space.scoring import cluster_counts
@@ -31,8 +32,6 @@ from rulecut.core.notices import collect_notices
 from rulecut.data.table import TableLike
 
 MIN_ROWS = 20
-_TRIALS = 5, 21  # The fewer the rows, the more a trial is left to chance, and the less it costs.
-_TRIAL_ROWS = 4_500
 _DTYPES = {
     "k": "int64",
     **dict.fromkeys(["held_out", "reference", "gap", "gap_error", "gain"], "float64"),
@@ -67,14 +66,16 @@ def structure(
     if rows < MIN_ROWS:
         return stacked_frame([], _DTYPES)
     top = min(max(FIRST_BLOCK, max(ks) + 1), len(points) // 2)
-    trials = int(np.clip(_TRIAL_ROWS // len(points) | 1, *_TRIALS))
-    draws = max(2, trials // 3)
+    # The fewer the rows, the more a trial is left to chance, and the less it costs.
+    most = int(np.clip(4_500 // len(points), 7, 15))
 
+    @cache
     def on_table(number: int) -> np.ndarray:
         found = trial(points, grain, top, seed, number)
         judged = [found.valleys.get(k, Valleys())[:3] for k in range(1, top + 1)]
         return np.vstack([found.explained, np.transpose(judged)])
 
+    @cache
     def on_reference(task: tuple[str, int]) -> list[float]:
         rng = stream(seed, *task)
         train, test = halves(references.draw(task[0], rng), rng)
@@ -82,42 +83,48 @@ def structure(
 
     with threadpool_limits(1):
         references = References(points)
-        shares, groups, weakest, deepest = np.stack(spread(on_table, range(trials)), axis=1)
-        tasks = [(shape, number) for shape in SHAPES for number in range(draws)]
-        curves = np.reshape(spread(on_reference, tasks), (len(SHAPES), draws, top))
+        for trials in range(3, most + 1, 2):  # Only borderline evidence gets more than three.
+            tasks = [(shape, number) for shape in SHAPES for number in range(max(2, trials // 3))]
+            curves = np.reshape(spread(on_reference, tasks), (len(SHAPES), -1, top))
+            evidence = _summed_up(np.stack(spread(on_table, range(trials)), axis=1), curves)
+            if is_settled(evidence[:FIRST_BLOCK]):
+                break
+    return evidence.assign(asked=evidence["k"].isin(ks), rows=rows).astype(_DTYPES)
+
+
+def _summed_up(trials: np.ndarray, curves: np.ndarray) -> pd.DataFrame:
+    shares, groups, weakest, deepest = trials
     held_out, reference = shares.mean(axis=0), curves.mean(axis=1).max(axis=0)
     # The halves share their rows, so averaging over them at best halves the variance.
     variance = shares.var(axis=0, ddof=1) + curves.var(axis=1, ddof=1).mean(axis=0)
-    evidence = {
-        "k": np.arange(1, top + 1),
-        "held_out": held_out,
-        "reference": reference,
-        "gap": held_out - reference,
-        "gap_error": np.sqrt(variance / 2),
-        "gain": np.diff(held_out, prepend=0),
-        "valley": _median(weakest),
-        "deepest_valley": _median(deepest),
-        "groups": np.median(groups, axis=0),
-        "asked": np.isin(np.arange(1, top + 1), ks),
-        "rows": rows,
-    }
-    return stacked_frame([evidence], _DTYPES)
+    return pd.DataFrame(
+        {
+            "k": np.arange(1, len(held_out) + 1),
+            "held_out": held_out,
+            "reference": reference,
+            "gap": held_out - reference,
+            "gap_error": np.sqrt(variance / 2),
+            "gain": np.diff(held_out, prepend=0),
+            "valley": _median(weakest),
+            "deepest_valley": _median(deepest),
+            "groups": np.median(groups, axis=0),
+        }
+    )
 
 
-def hints_at_groups(space: Space, seed: int | None) -> bool:
+def hinted_groups(space: Space) -> int | None:
     """A quick and lenient look for three or more groups, before the cost of `structure`."""
     with collect_notices(), threadpool_limits(1):
-        _, points, grain = sample(space, MAX_ROWS // 3, seed)
+        _, points, grain = sample(space, MAX_ROWS // 3, 0)
         if len(points) < MIN_ROWS:
-            return False
-        found = fits(points, RESTARTED + 1, int(stream(seed, "hint").integers(2**31)), restarted=0)
-        drops = with_drops(
-            pd.DataFrame({"k": list(found), "gain": np.diff(explained(points, found), prepend=0)})
-        )["drop"]
-        if drops[k := int(drops.loc[3:].idxmax())] < ELBOW:
-            return False
+            return None
+        found = fits(points, RESTARTED + 1, 0)
+        bends = drops(np.diff(explained(points, found), prepend=0))
+        if bends[(k := 3 + int(bends[2:].argmax())) - 1] < ELBOW:
+            return None
         borders = Mixture(points, grain.steps).redrawn([found[k].labels])
-        return valleys(borders, k, points, points, grain, stream(seed, "hint")).groups == k
+        gaps = valleys(borders, k, points, points, grain, stream(0, "hint"))
+    return k if gaps.groups == k else None
 
 
 def _median(scores: np.ndarray) -> np.ndarray:

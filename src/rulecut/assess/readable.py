@@ -30,7 +30,7 @@ def readable(tree: Tree, space: Space, *, min_cluster_size: float = 1) -> Tree:
         tree = _asking(tree, place, replace(split.question, column=own[split.question.column.name]))
     tree, points = _in_order(tree), space.points()
     least = least_rows(min_cluster_size, int(np.count_nonzero(points.weights)))
-    rounded = measured(_rounded(tree, some_rows(space, 0), least / len(points)), space, points)
+    rounded = measured(_rounded(tree, some_rows(space), least / len(points)), space, points)
     return rounded if min(rounded.sizes) >= least else measured(tree, space, points)
 
 

@@ -8,17 +8,8 @@ import pandas as pd
 from rulecut.assess.valleys import CLEAR, FAINT
 from rulecut.assess.words import Kind
 
-ELBOW = 1.7
-_SHARP_DROP = 3.0
-_SURE_GAP = 3.0  # In standard errors.
-_PARTED = 1.28  # Nine to one that even the weakest border has a valley.
-_SURE_VALLEY = 1.5 * CLEAR
-_DEEP = 2 * CLEAR
-_THINNING = 0.25  # The least valley between overlapping groups whose gains do not end sharply.
-_SMALL_GAIN = 0.25  # Gains of about this many points are within the noise.
-_FEW_ROWS = 50  # For each cluster.
-_NEAR_VALLEY = 0.5
-NEAR_DROP = 0.8
+ELBOW, _END = 1.7, 4.0
+"""How many times every later gain a K's gain is, where the gains bend, and where they end."""
 
 
 class Finding(NamedTuple):
@@ -30,54 +21,59 @@ class Finding(NamedTuple):
     """Whether the groups explain no more than a cut of a table without groups would."""
 
 
-def with_drops(evidence: pd.DataFrame) -> pd.DataFrame:
-    """By K, with ``drop``: how many times its gain is the largest later one; 0 if undefined."""
-    gains = np.maximum(evidence["gain"].to_numpy(), 0) + _SMALL_GAIN
+def drops(gains: np.ndarray) -> np.ndarray:
+    """For K = 1, 2, …: how many times its gain is the largest later one; 0 if undefined."""
+    gains = np.maximum(gains, 0) + 0.25  # Gains of a fraction of a point are noise.
     later = np.maximum.accumulate(gains[::-1])[::-1]
-    return evidence.set_index("k").assign(drop=np.concatenate([[0], gains[1:-1] / later[2:], [0]]))
+    return np.concatenate([[0], gains[1:-1] / later[2:], [0]])
+
+
+def with_drops(evidence: pd.DataFrame) -> pd.DataFrame:
+    return evidence.set_index("k").assign(drop=drops(evidence["gain"].to_numpy()))
 
 
 def finding(evidence: pd.DataFrame) -> Finding:
-    """What the frame of `structure` shows. A count is claimed only if its own row bears it out."""
-    rows = with_drops(evidence)
-    groups, separate = _count(rows, 0)
+    """What the frame of `structure` shows. Groups that are barely separate overlap."""
+    groups, separate = count = _count(evidence, 0)
     if groups == 1:
         return Finding("cloud")
-    rivals = {_count(rows, lenience)[0] for lenience in (-1, 1)} - {1, groups}
-    slight = bool(rows["gap"][groups] <= rows["gap_error"][groups])
-    return Finding("separate" if separate else "overlapping", groups, tuple(sorted(rivals)), slight)
+    strict, lenient = _count(evidence, -0.5), _count(evidence, 0.5)
+    rivals = tuple(sorted({strict[0], lenient[0]} - {1, groups}))
+    row = evidence.iloc[groups - 1]
+    kind: Kind = "separate" if separate and strict == count else "overlapping"
+    return Finding(kind, groups, rivals, bool(row["gap"] <= row["gap_error"]))
 
 
-def clear_groups(evidence: pd.DataFrame) -> int | None:
-    """The number of groups, if there are any and further clusters gain much less."""
-    if evidence.empty or (groups := finding(evidence).groups) == 1:
-        return None
-    return groups if with_drops(evidence)["drop"][groups] >= ELBOW else None
+def kind_at(found: Finding, evidence: pd.DataFrame, k: int) -> Kind:
+    """The most that can be claimed of K clusters. They are separate only if K's own row says so."""
+    if k == found.groups or found.kind == "cloud":
+        return found.kind
+    parted = (evidence["k"] == k) & (evidence["groups"] == k) & (evidence["valley"] >= CLEAR)
+    return "separate" if k < found.groups and parted.any() else "overlapping"
 
 
-def _count(rows: pd.DataFrame, lenience: int) -> tuple[int, bool]:
-    """How many groups there are, and whether all are separate. ``lenience`` shifts the bars."""
-    ks, groups, gap, error = rows.index.to_series(), rows["groups"], rows["gap"], rows["gap_error"]
-    valley = rows["valley"] + lenience * _NEAR_VALLEY
-    ahead = gap > _SURE_GAP * error
-    # A valley among many borders that have none is more likely to be chance.
-    clear = (groups > 1) & (rows["deepest_valley"] >= CLEAR + np.log(ks - groups + 1) / 4)
-    parted = (ks > 1) & (groups >= ks - (lenience > 0)) & (valley >= _PARTED)
-    # Few rows blur the lead, and columns of noise or outliers cancel it. Depth makes up for that.
-    leads = (gap > error) | ((gap > 0) & (rows["deepest_valley"] >= _SURE_VALLEY))
-    parted &= leads | ((rows["valley"] >= CLEAR) & (rows["deepest_valley"] >= _DEEP))
-    # Once the gains have ended sharply, a further group needs more, and most if the lead falls.
-    ended = (parted & (rows["drop"] >= _SHARP_DROP)).cummax().shift(fill_value=False)
-    parted &= ~ended | (valley >= np.where(gap.diff() > 0, CLEAR, _SURE_VALLEY))
-    shown = clear.any() or (parted & ahead).any()
-    count = int(ks[parted].max()) if shown and parted.any() else 1
+def is_settled(evidence: pd.DataFrame) -> bool:
+    """Whether the finding would stand if every score were off by a standard error."""
+    return _count(evidence, -1) == _count(evidence, 1)
 
-    # Groups that overlap leave little valley, but the gains still end once they are parted.
-    bar = max(_SHARP_DROP, rows["drop"][count]) * NEAR_DROP**lenience
-    sharp = (ks > count) & (rows["drop"] >= bar) & ahead & (valley > -FAINT)
-    if sharp.any():
-        return int(rows["drop"][sharp].idxmax()), False
-    # Where rows are too few for a valley to be sure, it is enough that most borders have one.
-    thin = (ks > count) & (valley > _THINNING) & leads & (gap > gap[count])
-    thin &= clear & (2 * groups > ks) & (rows["rows"] < _FEW_ROWS * ks)
-    return (int(ks[thin].max()), False) if thin.any() else (count, bool(valley[count] >= CLEAR))
+
+def _count(evidence: pd.DataFrame, lenience: float) -> tuple[int, bool]:
+    """How many groups there are, and whether all are separate. ``lenience`` raises the scores.
+
+    K groups have a clear valley at every border, or else no crowded border and the last large gain.
+    They also lead the tables without groups: surely, or a little and with a clear valley, or, since
+    columns of noise cancel any lead, not at all but with a very deep one.
+    """
+    ks, drop = evidence["k"].to_numpy(), drops(evidence["gain"].to_numpy())
+    lead = evidence["gap"] / np.maximum(evidence["gap_error"], 1e-9)
+    lead, valley, deepest = (
+        each.to_numpy() + lenience
+        for each in (lead, evidence["valley"], evidence["deepest_valley"])
+    )
+    leads = (lead > FAINT + CLEAR) | ((lead > FAINT) & (deepest >= CLEAR))
+    parted = (evidence["groups"].to_numpy() >= ks - (lenience > 0)) & (valley >= CLEAR)
+    count = int(ks[parted & (leads | (deepest >= FAINT + 2 * CLEAR))].max(initial=1))
+    last = drop * 1.25**lenience >= max(_END, drop[count - 1])
+    if (ends := (ks > count) & last & leads & (valley > -FAINT)).any():
+        return int(ks[np.argmax(drop * ends)]), False
+    return count, count > 1

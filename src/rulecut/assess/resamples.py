@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rulecut.assess import notices
 from rulecut.assess.frames import stacked_frame
 from rulecut.assess.recurrence import Outline, best_jaccards, counterparts
 from rulecut.cluster.grow.nodes import least_rows
@@ -55,13 +56,10 @@ class Resamples:
         ``serves`` tells whether a replicate is made for a K.
         """
         if numbers and self.rows < MIN_ROWS:
-            notify(f"The table is too small to measure stability: that takes {MIN_ROWS} rows.")
+            notify(notices.too_small_for_stability(MIN_ROWS))
             numbers = []
         if numbers and self.size < self.rows:
-            notify(
-                f"Stability is measured on weighted samples of {self.size:,} of the {self.rows:,} "
-                "rows, so it is understated and ranges of thresholds are too wide."
-            )
+            notify(notices.stability_sampled(self.size, self.rows))
         least = max(1, round(least_rows(min_cluster_size, self.rows) * self.size / self.rows))
         own = {k: (tree.leaves(self.judged), Outline.of(tree)) for k, tree in trees.items()}
 

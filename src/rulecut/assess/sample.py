@@ -1,10 +1,12 @@
 """The rows on which the number of clusters is judged."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from rulecut.assess import notices
 from rulecut.assess.repeats import counted_once
 from rulecut.assess.ties import spread_ties
 from rulecut.assess.valleys import Grain
@@ -12,7 +14,9 @@ from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import Space, embed
 from rulecut.core.compute.seeds import stream
 from rulecut.core.notices import notify
-from rulecut.data.table import Table
+from rulecut.data.columns import Column
+from rulecut.data.copies import is_copy, shown_name
+from rulecut.data.table import Table, assembled
 
 MAX_ROWS = 3_000
 POOL_ROWS = 12_000
@@ -38,44 +42,80 @@ def drawn(
     return rows, weights[rows] / chance[rows]
 
 
-def some_rows(space: Space, seed: int | None) -> Space:
-    """The space on `POOL_ROWS` rows at most, which are the same for any columns of a table."""
+def some_rows(space: Space) -> Space:
+    """The space on `POOL_ROWS` rows at most, the same for any of a table's columns."""
     rows = np.flatnonzero(space.table.weights)
     if len(rows) > POOL_ROWS:
-        rows = np.sort(stream(seed, "pool").choice(rows, POOL_ROWS, replace=False))
-    return embed(by_name(space.table.take(rows)), scale=space.standardise)
+        rows = np.sort(stream(0, "pool").choice(rows, POOL_ROWS, replace=False))
+    return _embedded(space, rows, space.table.weights[rows])
 
 
-def by_name(table: Table) -> Table:
-    """With the columns in the order of their names, so that the file's order decides nothing."""
+def _embedded(space: Space, rows: np.ndarray, weights: np.ndarray) -> Space:
+    """Some rows, with the columns in the order of their names, so that no other order counts."""
     numbers, codes = (
         sorted(range(len(part)), key=[column.name for column in part].__getitem__)
-        for part in (table.numeric, table.categorical)
+        for part in (space.table.numeric, space.table.categorical)
     )
-    return replace(
-        table,
-        columns=tuple(sorted(table.columns, key=lambda column: column.name)),
-        numbers=table.numbers.take(numbers, axis=1),
-        codes=table.codes.take(codes, axis=1),
+
+    def embedded(rows: np.ndarray) -> Space:
+        table = replace(
+            space.table,
+            columns=tuple(sorted(space.table.columns, key=lambda column: column.name)),
+            numbers=space.table.numbers[rows].take(numbers, axis=1),
+            codes=space.table.codes[rows].take(codes, axis=1),
+            weights=weights,
+        )
+        return embed(table, scale=space.standardise)
+
+    if (found := embedded(rows)).inertia > 0:
+        return found
+    # These rows are all alike, but the table's are not.
+    return embedded(np.append(rows[1:], space.points().spreads().argmax()))
+
+
+def _with_levels(table: Table, rng: np.random.Generator) -> Table:
+    """One column of levels for the indicators that stand for it, which would agree by design."""
+    copies = defaultdict(list)
+    for column in table.columns:
+        copies[shown_name(column) if is_copy(column) else ("own", column.name)].append(column)
+    if len(copies) == len(table.columns):
+        return table
+
+    def joined(first: Column, *others: Column) -> tuple[Column, np.ndarray]:
+        if not others:
+            return first, table.values(first)
+        ones = np.column_stack([table.values(column) for column in (first, *others)])
+        codes, gaps = (
+            np.where(ones.any(axis=1), ones.argmax(axis=1), len(ones.T)),
+            np.isnan(ones[:, 0]),
+        )
+        codes[gaps] = rng.choice(codes if gaps.all() else codes[~gaps], gaps.sum())
+        weight, levels = sum(c.weight for c in (first, *others)), tuple(range(len(ones.T)))
+        return replace(
+            first, kind="nominal", levels=levels, plain_levels=True, weight=weight
+        ), codes
+
+    return assembled(
+        [joined(*each) for each in copies.values()], len(table), table.weights, table.inputs
     )
 
 
 def sample(space: Space, max_rows: int, seed: int | None) -> Sample:
     """About ``max_rows`` rows at most, and fewer of a wide table."""
-    rng, columns = stream(seed, "structure"), sum(c.in_inertia for c in space.table.columns)
+    rng = stream(seed, "structure")
+    columns = len({shown_name(column) for column in space.table.columns if column.in_inertia})
     size = min(max_rows, max(_WIDE_ROWS, _MAX_CELLS // columns))
     rows, weights = drawn(space.table.weights, size, rng)
     if len(rows) < (counted := np.count_nonzero(space.table.weights)):
-        notify(f"The choice of K rests on a sample of {len(rows):,} of the {counted:,} rows.")
-    table = replace(space.table.take(rows), weights=weights * weights.sum() / np.sum(weights**2))
-    points, missing = space.points(table), np.isnan(table.numbers[:, space.scale > 0])
+        notify(notices.evidence_sampled(len(rows), counted))
+    space = _embedded(space, rows, weights * weights.sum() / np.sum(weights**2))
+    space = embed(_with_levels(space.table, rng), scale=space.standardise)
+    points, missing = space.points(), np.isnan(space.table.numbers[:, space.scale > 0])
     if missing.any():
-        notify(
-            "For the choice of K only, a missing number takes the value of the most similar row."
-        )
+        notify(notices.gaps_filled())
         points = replace(points, z=_filled(points, missing, rng))
     if (once := counted_once(points, rng)) is not None:
-        notify("For the choice of K, what several columns repeat is counted once.")
+        notify(notices.repeats_counted_once())
         points = once
     z = points.z.copy()
     for column in z.T:

@@ -3,13 +3,12 @@
 import numpy as np
 
 from rulecut.assess.recurrence import Outline
+from rulecut.assess.sample import MAX_ROWS
 from rulecut.cluster.space.space import Space
 from rulecut.data.columns import Column
 from rulecut.data.copies import shown_name
 from rulecut.data.table import Table
 from rulecut.tree.tree import Tree
-
-_BINS = 12
 
 
 class Telling:
@@ -27,27 +26,52 @@ class Telling:
         self.inertia = np.bincount(self.owner, np.append(spreads, shares)) * table.weights.sum()
         self._repeats: dict[str, np.ndarray] = {}
 
-    def told(self, tree: Tree, table: Table, *, natural: bool = False) -> float:
-        """The share that the tree's questions explain. ``table`` has the same rows as the space.
+    def told(self, tree: Tree, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        """The share of each column that the questions explain beyond chance, in two parts.
 
-        Any cut of a column explains that column, and its copies. So a question's gain on a column
-        counts less the more that column repeats the one asked about, unless the cuts are natural.
+        The second is theirs by design: a question's gain on its own column, and on another as far
+        as that repeats it. ``table`` has the same rows as the space.
         """
         mass, means = self.points.means(tree.leaves(table), tree.n_leaves)
-        sides, told = Outline.of(tree).sides * mass, 0.0
+        sides, (others, own) = Outline.of(tree).sides * mass, np.zeros((2, len(self.names)))
+        chance = np.sum(self.points.weights**2) / mass.sum() ** 2
         for place, split in enumerate(tree.splits):
             weights = sides[:, place].sum(axis=1)
             if weights.all():
-                gains = self._between(weights, sides[:, place] @ means / weights[:, None])
-                own = 0 if natural else self._repeated(split.question.column, table)
-                told += np.sum((gains - self.inertia / len(table)) * (1 - own))
-        return max(0.0, float(told / self.inertia.sum()))
+                gains = (
+                    self._shares(weights, sides[:, place] @ means / weights[:, None]) - 2 * chance
+                )
+                repeated = self._repeated(split.question.column, table)
+                others += gains * (1 - repeated)
+                own += gains * repeated
+        return np.maximum(others, 0), np.maximum(own, 0)
+
+    def left_related(self, labels: np.ndarray) -> float:
+        """The share of the columns' squared covariances that remains within these groups."""
+        rows = np.arange(0, len(labels), -(-len(labels) // MAX_ROWS))
+        points, labels = self.points.take(rows), labels[rows]
+        dense, owner = points.dense(), self.owner[points.metric > 0]
+        centres, apart = (
+            points.euclidean(points.means(labels)[1] - points.mean),
+            owner[:, None] != owner,
+        )
+        weights = points.weights / points.weights.sum()
+
+        def related(x: np.ndarray) -> float:
+            """The squared covariances, less what chance could give."""
+            covariance = (x.T * weights) @ x
+            chance = np.outer(covariance.diagonal(), covariance.diagonal())[apart] * np.sum(
+                weights**2
+            )
+            return np.sum(covariance[apart] ** 2 - chance) - 6 * np.linalg.norm(chance)
+
+        left = related(dense - centres[labels])
+        return float(left / max(related(dense), left)) if left > 0 else 0.0
 
     def shares(self, labels: np.ndarray) -> dict[str, float]:
         """For each column that varies, the share of its inertia that lies between the labels."""
-        between = self._between(*self.points.means(labels))
-        found = zip(self.names.tolist(), between, self.inertia, strict=True)
-        return {name: min(1.0, float(part / total)) for name, part, total in found if total > 0}
+        shares, varies = self._shares(*self.points.means(labels)), self.inertia > 0
+        return dict(zip(self.names[varies].tolist(), shares[varies].tolist(), strict=True))
 
     def _repeated(self, column: Column, table: Table) -> np.ndarray:
         """For each column, the share of its inertia that this one gives away."""
@@ -55,12 +79,13 @@ class Telling:
             values = table.values(column)
             if not column.is_categorical:
                 known = np.sort(values[~np.isnan(values)])
-                edges = np.unique(known[np.arange(1, _BINS) * len(known) // _BINS])
+                edges = np.unique(known[np.arange(1, 12) * len(known) // 12])
                 values = np.searchsorted(np.append(edges, np.inf), values)
-            shares = self._between(*self.points.means(values)) / np.maximum(self.inertia, 1e-300)
+            shares = self._shares(*self.points.means(values))
             self._repeats[column.name] = np.where(self.names == column.name, 1, shares)
         return self._repeats[column.name]
 
-    def _between(self, mass: np.ndarray, means: np.ndarray) -> np.ndarray:
+    def _shares(self, mass: np.ndarray, means: np.ndarray) -> np.ndarray:
         apart = means - np.average(means, axis=0, weights=mass)
-        return np.bincount(self.owner, mass @ apart**2 * self.points.metric)
+        between = np.bincount(self.owner, mass @ apart**2 * self.points.metric)
+        return np.minimum(between / np.maximum(self.inertia, 1e-300), 1)

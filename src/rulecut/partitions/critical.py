@@ -15,6 +15,7 @@ from rulecut.core.compute.seeds import Seed, fixed_seed
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import whole_number
 from rulecut.core.notices import notify
+from rulecut.partitions import notices
 from rulecut.partitions.arguments import class_sizes
 from rulecut.partitions.exact import MAX_TABLES, is_enumerable, transfer_distribution
 from rulecut.partitions.uniform import BLOCK_SIZE, FIRST_DRAWS, affordable_draws, draw_transfers
@@ -123,10 +124,7 @@ def critical_value(
         if decided or draws == most:
             break
     if not decided and most < max_draws:
-        notify(
-            f"The critical value is the best estimate from {most:,} draws, which is the limit for "
-            f"{len(sizes):,} classes. A neighbouring value is not ruled out."
-        )
+        notify(notices.critical_value_undecided(most, len(sizes)))
     return CriticalValue(
         first + k, False, alpha, within / draws, interval, draws, decided, first, tuple(tally)
     )

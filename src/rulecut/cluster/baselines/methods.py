@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rulecut.cluster.baselines import notices
 from rulecut.cluster.baselines.lloyd import MAX_ROUNDS, Fit, best_of, lloyd, without_empty_clusters
 from rulecut.cluster.baselines.ward import MAX_EXACT_ROWS, Hierarchy, hierarchy
 from rulecut.cluster.space.points import Points
@@ -69,11 +70,8 @@ class Baselines:
         return self._settled(dict(zip(ks, spread(run, ks), strict=True)))
 
     def _settled(self, fits: dict[int, Fit]) -> dict[int, np.ndarray]:
-        if open_ks := [str(k) for k, fit in fits.items() if not fit.converged]:
-            notify(
-                f"k-means stopped after {MAX_ROUNDS:,} rounds, short of convergence, "
-                f"for K = {', '.join(open_ks)}."
-            )
+        if open_ks := [k for k, fit in fits.items() if not fit.converged]:
+            notify(notices.not_converged(MAX_ROUNDS, open_ks))
         return self._by_row({k: fit.labels for k, fit in fits.items()})
 
     def _by_row(self, found: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
@@ -91,9 +89,7 @@ class Baselines:
 
         by_row = dict(zip(found, spread(extended, found.values()), strict=True))
         if (most := int(by_row[max(by_row)].max()) + 1) < max(by_row):
-            notify(
-                f"Only {most} of the {max(by_row)} clusters asked for exist: no more rows differ."
-            )
+            notify(notices.fewer_clusters(most, max(by_row)))
         return by_row
 
 
@@ -104,10 +100,7 @@ def best_kmeans(
     points = space.points()
     if max_rows is None or len(points) <= whole_number(max_rows, "max_rows", least=_LEAST_SAMPLE):
         return Baselines(points).from_starts(ks, starts, seed)
-    notify(
-        f"k-means found its centres on a sample of about {max_rows:,} of the {len(points):,} rows. "
-        "Every row then joined the nearest."
-    )
+    notify(notices.centres_sampled(max_rows, len(points)))
     rows, weights = points.sample(max_rows, stream(seed, "rows"))
     sampled = replace(points, weights=np.bincount(rows, weights, len(points)))
     return Baselines(sampled).from_starts(ks, starts, seed, min(_ROWS_FOR_STARTS, max_rows // 4))

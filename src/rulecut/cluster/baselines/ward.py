@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
+from rulecut.cluster.baselines import notices
 from rulecut.cluster.baselines.agglomeration import Clusters, agglomerate
 from rulecut.cluster.baselines.kdtree import leaves_per_search
 from rulecut.cluster.space.points import Points
@@ -65,15 +66,12 @@ def hierarchy(points: Points, max_rows: int = MAX_EXACT_ROWS) -> Hierarchy:
         return Hierarchy(*agglomerate(points.dense(), points.weights), np.arange(len(points)))
     count = min(_MICRO_CLUSTERS, len(points), max(limit, len(points) // 2, 2 * MAX_CLUSTERS))
     if clusters := _first_merges(points, width, count, limit):
-        members, source = np.arange(len(points)), "micro-clusters from a bounded search"
+        members, searched = np.arange(len(points)), True
     else:
-        members, source = _micro_clusters(points, count), "k-means micro-clusters"
+        members, searched = _micro_clusters(points, count), False
         mass, means = points.means(members)
         clusters = Clusters(points.euclidean(means - points.mean), mass)
-    notify(
-        f"Ward is approximate: it ran on {clusters.size:,} {source}, because the "
-        f"{len(points):,} distinct rows are more than the limit of {limit:,}."
-    )
+    notify(notices.ward_approximate(clusters.size, len(points), limit, searched=searched))
     return Hierarchy(*clusters.merge_all(), members, True)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, Self, TypeVar
 
+from rulecut.cluster.grow import notices
 from rulecut.cluster.grow.gain_kernels import TIE
 from rulecut.cluster.grow.geometry import Division, Geometry
 from rulecut.cluster.grow.grouping_kernels import EXACT_LEVELS
@@ -11,7 +12,6 @@ from rulecut.cluster.grow.nodes import Grower
 from rulecut.cluster.grow.tally import Tally
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import notify
-from rulecut.core.phrases import listing
 from rulecut.tree.questions import Question
 from rulecut.tree.tree import Split, Tree
 
@@ -109,14 +109,6 @@ def _plainest(grower: Geometry, question: Question) -> Question:
 
 def report_limits(tree: Tree, k: int, grower: Geometry, max_depth: int | None = None) -> None:
     if tree.heuristic:
-        notify(
-            f"The grouping of the levels of {listing(tree.heuristic)} is heuristic: every "
-            f"grouping is tried only up to {EXACT_LEVELS} levels."
-        )
+        notify(notices.grouping_heuristic(tree.heuristic, EXACT_LEVELS))
     if tree.n_clusters < k:
-        limits = [f"at least {grower.least:,.0f} rows each"] if grower.least > 1 else []
-        limits += [f"a depth of at most {max_depth}"] if max_depth is not None else []
-        notify(
-            f"Only {tree.n_clusters} of the {k} clusters asked for exist: no more can be split off"
-            + (f" with {' and '.join(limits)}." if limits else ".")
-        )
+        notify(notices.fewer_leaves(tree.n_clusters, k, grower.least, max_depth))

@@ -1,89 +1,129 @@
-"""Trading a little inertia for rules that can be read aloud."""
+"""Trading a little inertia for rules that can be read aloud, by a beam search."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from rulecut.cluster.grow.search import trees
 from rulecut.cluster.grow.search.optimizer import Optimizer, Scored
-from rulecut.cluster.grow.search.trees import Branch, CodedTree, Path
+from rulecut.cluster.grow.search.trees import Branch, CodedTree
 
 PRICES = {
     "condition": 0.02,  # In the mean rule.
-    "needless": 0.04,  # A condition that shuts out no row which the rule's others let in.
-    "level": 0.03,  # Each after the second of a list.
-    "or missing": 0.01,
-    "is missing": 0.3,
-    "one column": 0.2,  # Three or more leaves that only restate it.
+    "or missing": 0.01,  # In any rule.
+    "level": 0.05,  # Each after the second of a list.
+    "fourth column": 0.3,
+    "needless": 0.3,  # A condition that shuts out hardly any row which the rule's others let in.
+    "one column": 0.3,  # Three or more leaves that only restate it.
+    "is missing": 1.0,
 }
-"""The share of its explained inertia that a tree may give up to be rid of each flaw."""
-_RIVALS = 4
-_ROUNDS = 4
+"""How much more inertia a tree must explain to make up for each flaw, as a share of it."""
+_HARDLY_ANY = 0.02
+_WIDTH = 6
 
 
-def plainest(optimizer: Optimizer, tree: CodedTree, strictness: float = 1.0) -> Scored:
-    """Swap questions while that is worth it at ``strictness`` times the `PRICES`."""
-    k, floor = trees.leaf_count(tree), optimizer.score(None).value
+class Rated(NamedTuple):
+    merit: float
+    """The share of the inertia that it explains, less the price of its flaws."""
+    price: float
+    scored: Scored
 
-    def merit(scored: Scored) -> float:
-        price = sum(PRICES[flaw] * count for flaw, count in flaws(optimizer, scored.tree))
-        return (scored.value - floor) / (1 + strictness * price)
 
-    best = optimizer.score(tree)
-    bar = merit(best)
-    for _ in range(_ROUNDS):
-        start = best
-        for swapped in _swaps(optimizer, start.tree):
-            trial = optimizer.refine(optimizer.grow(swapped, k), rounds=2, same_column=True)
-            if trees.leaf_count(trial.tree) == k and (found := merit(trial)) > bar * (1 + 1e-9):
-                best, bar = trial, found
-        if best is start:
-            break
-    return best
+class Beam:
+    """The best few trees of each size, grown from those with a leaf less."""
+
+    def __init__(self, optimizer: Optimizer, strictness: float) -> None:
+        self.optimizer, self.strictness = optimizer, strictness
+        self._floor = optimizer.score(None).value
+        self._levels = [[self.rated(optimizer.score(None))]]
+
+    def best(self, k: int) -> list[CodedTree]:
+        """The best two, with ``k`` leaves, or as many as there can be."""
+        while len(self._levels) < k and (level := self._grown(self._levels[-1])):
+            self._levels.append(level)
+        return [rated.scored.tree for rated in self._levels[:k][-1][:2]]
+
+    def rated(self, scored: Scored) -> Rated:
+        price = sum(PRICES[flaw] * count for flaw, count in flaws(self.optimizer, scored.tree))
+        return Rated(self._merit(scored.value, price), price, scored)
+
+    def _merit(self, value: float, price: float) -> float:
+        """Rounded, so that a column's unit cannot break a tie."""
+        explained = (value - self._floor) / self.optimizer.problem.points.inertia
+        return round(explained / (1 + self.strictness * price), 9)
+
+    def _grown(self, parents: list[Rated]) -> list[Rated]:
+        children = [child for parent in parents for child in self._children(parent, len(parents))]
+        found: dict[float, Rated] = {}  # By merit, since many trees give the same segments.
+        for hope, tree in sorted(children, key=lambda child: -child[0])[: 4 * _WIDTH]:
+            if sum(merit >= hope for merit in found) >= _WIDTH:
+                break
+            rated = self.rated(self.optimizer.score(tree))
+            found.setdefault(rated.merit, rated)
+        kept = (found[merit] for merit in sorted(found, reverse=True)[:_WIDTH])
+        return sorted(map(self._refined, kept), key=lambda rated: -rated.merit)
+
+    def _children(self, parent: Rated, parents: int) -> Iterator[tuple[float, CodedTree]]:
+        """Each leaf split by its best few columns, with the merit that could at most give."""
+        optimizer, scored = self.optimizer, parent.scored
+        tree, value, leaves, paths = scored.tree, scored.value, scored.leaves, scored.paths
+        price = parent.price - PRICES["one column"] * _restates(tree)
+        for number in np.unique(leaves):
+            if len(paths[number]) < optimizer.max_depth:
+                gains, masks = optimizer.splits(np.flatnonzero(leaves == number))
+                hopes = [self._merit(value + gain, price) for gain in gains]
+                useful = (
+                    j
+                    for j in np.argsort(np.negative(hopes), kind="stable")
+                    if gains[j] > optimizer.tolerance
+                )
+                for j in islice(useful, max(3, 2 * _WIDTH // parents)):
+                    yield hopes[j], trees.graft(tree, paths[number], Branch(int(j), masks[j]))
+
+    def _refined(self, rated: Rated) -> Rated:
+        refined = self.optimizer.refine(rated.scored.tree, rounds=3, same_column=True)
+        if refined.value == rated.scored.value:
+            return rated
+        return max(rated, self.rated(refined), key=lambda each: each.merit)
 
 
 def flaws(optimizer: Optimizer, tree: CodedTree) -> Iterator[tuple[str, float]]:
     """The keys of `PRICES`, each with how often the tree has that flaw."""
-    data, k, asked = optimizer.data, trees.leaf_count(tree), set()
+    data, k = optimizer.data, trees.leaf_count(tree)
     waiting: list[tuple[CodedTree, dict[tuple[int, bool], np.ndarray]]] = [(tree, {})]
     while waiting:
-        node, met = waiting.pop()
+        node, shut = waiting.pop()  # By condition, the rows that it shuts out.
         failed = np.zeros(len(data.codes), np.int16)
-        for passes in met.values():
-            failed += ~passes
+        for rows in shut.values():
+            failed += rows
         if node is None:
-            yield "condition", len(met) / k
-            near = failed == 1
-            yield "needless", sum(passes[near].all() for passes in met.values())
+            near, few = failed == 1, _HARDLY_ANY * (len(failed) - np.count_nonzero(failed))
+            yield "needless", sum(np.count_nonzero(rows & near) <= few for rows in shut.values())
+            yield "condition", len(shut) / k
+            yield "fourth column", len({column for column, _ in shut}) > 3
             continue
-        asked.add(j := node.column)
-        codes, missing = data.codes[:, j], data.widths[j] - 1
-        held = np.bincount(codes[failed == 0], minlength=missing + 1) > 0
-        listed = min(np.sum(held[:missing] & (node.mask[:missing] == side)) for side in (0, 1))
-        yield "or missing" if listed else "is missing", held[missing]
-        yield "level", max(0, listed - 2) * data.nominal[j]
-        yes = node.mask.take(codes)
-        for child, passes, side in ((node.yes, yes, True), (node.no, ~yes, False)):
+        j, missing = node.column, data.widths[node.column] - 1
+        codes, gaps = data.codes[:, j], optimizer.problem.columns[j].has_missing
+        mask = node.mask[: missing + 1]
+        if data.nominal[j] or gaps:
+            held = np.bincount(codes[failed == 0], minlength=missing + 1)
+            sides = (held * (mask == side) for side in (True, False))
+            listed = min(sides, key=lambda side: (np.count_nonzero(side[:missing]), side.sum())) > 0
+            if data.nominal[j]:  # Levels that no row here has are among "all the others".
+                mask = listed == mask[listed.argmax()]
+            yield "is missing", not listed[:missing].any()
+            yield "or missing", gaps * trees.leaf_count(node.yes if mask[missing] else node.no)
+            yield "level", max(0, np.count_nonzero(listed[:missing]) - 2) * data.nominal[j]
+        yes = mask.take(codes)
+        for child, rows, side in ((node.yes, ~yes, True), (node.no, yes, False)):
             # A column's lower and upper bounds are two conditions, and its lists of levels one.
             key = j, bool(data.nominal[j] or side == node.mask[0])
-            waiting.append((child, met | {key: met.get(key, True) & passes}))
-    yield "one column", len(asked) == 1 and k > 2
+            waiting.append((child, shut | {key: shut.get(key, False) | rows}))
+    yield "one column", _restates(tree)
 
 
-def _swaps(optimizer: Optimizer, tree: CodedTree) -> Iterator[CodedTree]:
-    """At each node, the best questions on other columns: above the same subtrees, and alone."""
-    rows_at: dict[Path, np.ndarray] = {(): np.arange(len(optimizer.data.codes))}
-    for path, node in trees.nodes(tree):
-        if node is None:
-            continue
-        rows = rows_at[path]
-        yes = optimizer.answers(node.column, node.mask, rows)
-        rows_at[*path, True], rows_at[*path, False] = rows[yes], rows[~yes]
-        gains, masks = optimizer.splits(rows)
-        rivals = [j for j in np.argsort(-gains, kind="stable") if gains[j] > 0 and j != node.column]
-        for j in map(int, rivals[:_RIVALS]):
-            agree = np.mean(optimizer.answers(j, masks[j], rows) == yes) >= 0.5
-            children = (node.yes, node.no) if agree else (node.no, node.yes)
-            yield trees.graft(tree, path, Branch(j, masks[j], *children))
-            if node.yes or node.no:
-                yield trees.graft(tree, path, Branch(j, masks[j]))
+def _restates(tree: CodedTree) -> bool:
+    columns = [node.column for _, node in trees.nodes(tree) if node]
+    return len(columns) > 1 and len(set(columns)) == 1

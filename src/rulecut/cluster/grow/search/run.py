@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulecut.cluster.grow import notices
 from rulecut.cluster.grow.divclus import grow, report_limits
 from rulecut.cluster.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.cluster.grow.nodes import Grower
@@ -96,10 +97,7 @@ def _from_all_rows(grower: Grower, options: _Options) -> dict[int, Tree]:
         proven = size <= len(optima) or top > 100 - _EQUAL or (size == 2 and not greedy.heuristic)
         trees[size] = replace(best, proven=proven, heuristic=greedy.heuristic)
     if len(whole.points) > trial_rows:
-        notify(
-            f"The search ran on a weighted sample of about {trial_rows:,} of the "
-            f"{len(whole.points):,} distinct rows. Its trees were refined and scored on them all."
-        )
+        notify(notices.trials_sampled(trial_rows, len(whole.points)))
     return trees
 
 
@@ -123,10 +121,7 @@ def _from_sample(grower: Grower, size: int, options: _Options) -> dict[int, Tree
     for more in range(2, options.k + 1):
         if trees[more].explained_inertia < trees[more - 1].explained_inertia - _EQUAL:
             trees[more] = grow(grower, more, options.max_depth, start=trees[more - 1])
-    notify(
-        f"The rules were chosen on a sample of about {size:,} of the {len(counted):,} rows. "
-        "Their sizes and scores count all the rows."
-    )
+    notify(notices.rules_sampled(size, len(counted)))
     return trees
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from rulecut.cluster.grow.nodes import Grower
 from rulecut.cluster.grow.search.coding import Problem, whole_problem
 from rulecut.cluster.grow.search.local import LocalSearch
-from rulecut.cluster.grow.search.optimizer import Optimizer
-from rulecut.cluster.grow.search.plain import plainest
+from rulecut.cluster.grow.search.optimizer import Optimizer, Scored
+from rulecut.cluster.grow.search.plain import Beam
 from rulecut.cluster.grow.search.repair import repaired
 from rulecut.cluster.grow.search.restarts import LEAF_WORK
 from rulecut.cluster.grow.search.simplify import simplified
@@ -20,8 +20,9 @@ from rulecut.tree.tree import Tree
 
 _TRIAL_ROWS = 1_500
 _AXES = 13
-_EFFORT = 0.15
-_PATIENCE = 20
+_BEAM_LEAVES = 10
+_EFFORT = 0.3
+_PATIENCE = 40
 
 
 class Shape(NamedTuple):
@@ -33,31 +34,35 @@ class Shape(NamedTuple):
 
 
 class ShortSearch:
-    """Its trees are in the codes of ``coarse``. If ``greedy``, they are those of DIVCLUS-T."""
+    """Its trees are in the codes of ``coarse``. If ``greedy``, they are those of DIVCLUS-T.
+
+    The search itself is deterministic. The seed draws the bootstrap samples.
+    """
 
     def __init__(self, space: Space, seed: int | None, *, greedy: bool = False) -> None:
         self.grower, self.seed, self.greedy = Grower(space), seed, greedy
         self.whole = whole_problem(self.grower).projected(_AXES)
         self.coarse = self.whole.coarse()
-        self.sample = self.coarse.sample(_TRIAL_ROWS, stream(seed, "short search"))
+        self.sample = self.coarse.sample(_TRIAL_ROWS, stream(0, "short search"))
+        self._beams: dict[object, Beam] = {}
         self._resamples: dict[int, Problem] = {}
 
-    def best(self, shape: Shape) -> CodedTree:
+    def best(self, shape: Shape, *, natural: bool) -> CodedTree:
+        """Natural groups get a longer search, and give up less of their fit for plain rules."""
+        k, key = shape.k, (shape.least, shape.depth, natural)
         if self.greedy:
-            return _within(self.coarse, shape).grow(None, shape.k)
-        chain = LocalSearch(
-            _within(self.sample, shape), shape.k, stream(self.seed, "short", shape.k)
-        )
-        work = LEAF_WORK * _EFFORT * min(shape.k, 10)
-        return self._settled(chain.run(chain.start().tree, work, _PATIENCE).tree, shape)
-
-    def plain(self, tree: CodedTree, shape: Shape, strictness: float) -> CodedTree:
-        """The tree, or a plainer one that is about as good."""
-        if self.greedy:
-            return tree
-        optimizer = _within(self.sample, shape)
-        found = plainest(optimizer, simplified(optimizer, tree), strictness)
-        return self._settled(found.tree, shape)
+            return _within(self.coarse, shape).grow(None, k)
+        if key not in self._beams:
+            self._beams[key] = Beam(_within(self.sample, shape), 0.05 if natural else 1)
+        beam = self._beams[key]
+        chain = LocalSearch(beam.optimizer, k, stream(0, "short", k))
+        tree = chain.start().tree
+        if natural or k > _BEAM_LEAVES:
+            tree = chain.run(tree, LEAF_WORK * _EFFORT * min(k, _BEAM_LEAVES), _PATIENCE).tree
+        found = [*(beam.best(k) if k <= _BEAM_LEAVES else ()), simplified(beam.optimizer, tree)]
+        judge = Beam(_within(self.coarse, shape), beam.strictness)  # It sees all the rows.
+        rated = (judge.rated(_settled(judge.optimizer, each, k)) for each in found)
+        return max(rated, key=lambda each: (len(each.scored.paths), each.merit)).scored.tree
 
     def refit(self, number: int, shape: Shape) -> CodedTree:
         """A tree that is fitted afresh to a bootstrap sample."""
@@ -65,7 +70,7 @@ class ShortSearch:
             rng = stream(self.seed, "short bootstrap", number)
             self._resamples[number] = self.coarse.resample(_TRIAL_ROWS, rng)
         optimizer = _within(self._resamples[number], shape)
-        if self.greedy:
+        if self.greedy or not optimizer.problem.points.inertia:
             return optimizer.grow(None, shape.k)
         return (
             LocalSearch(optimizer, shape.k, stream(self.seed, "short", shape.k, number))
@@ -83,11 +88,10 @@ class ShortSearch:
         tree = _within(self.whole, shape).refine(tree, rounds=2, same_column=True).tree
         return decoded(self.grower, self.whole, tree)
 
-    def _settled(self, tree: CodedTree, shape: Shape) -> CodedTree:
-        """A tree from the sample, with its cuts moved to suit all the rows."""
-        refiner = _within(self.coarse, shape)
-        tree = refiner.grow(repaired(refiner, tree), shape.k)
-        return refiner.refine(tree, rounds=3, same_column=True).tree
+
+def _settled(refiner: Optimizer, tree: CodedTree, k: int) -> Scored:
+    """A tree from the sample, with its cuts moved to suit all the rows."""
+    return refiner.refine(refiner.grow(repaired(refiner, tree), k), rounds=3, same_column=True)
 
 
 def _within(problem: Problem, shape: Shape) -> Optimizer:
