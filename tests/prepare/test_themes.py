@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rulecut import RulecutError, type_columns
+from rulecut import RulecutError, read_table, type_columns
 from rulecut.prepare import Preparation, prepare
 from rulecut.prepare.names import scale_name, theme_title
 from rulecut.prepare.themes import communities
@@ -38,6 +38,11 @@ def test_columns_that_form_groups_without_a_correlation_are_a_theme():
     frame["age"] = rng.normal(size=200) - frame["score"] / 2
     assert abs(frame.corr().loc["income", "score"]) < 0.15
     assert [theme.columns for theme in prepare(frame).themes] == [("income", "score")]
+
+
+def test_a_block_of_questions_with_the_same_answers_is_a_theme(real_data):
+    themes = prepare(read_table(real_data / "tables" / "flying.csv")).themes
+    assert any(len(t.columns) > 6 and all("rude" in name for name in t.columns) for t in themes)
 
 
 def test_noise_has_no_theme():

@@ -40,7 +40,7 @@ class Preparation:
     decisions: tuple[Decision, ...]
     inputs: tuple[str, ...]
     themes: tuple[Theme, ...] = ()
-    """The largest and closest first. None holds all the columns that count."""
+    """First those whose columns share most. They may overlap, and none holds every column."""
 
     @property
     def basis(self) -> list[str]:

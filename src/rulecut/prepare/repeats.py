@@ -19,7 +19,7 @@ _SAME_LEVEL, _SAME_NUMBER = 0.98, 0.999
 
 def set_aside_repeated_numbers(draft: Draft) -> None:
     """Of numbers that are one measure in different units, keep the one with the shortest name."""
-    columns = [column for column in draft.columns.values() if column.kind == "numeric"]
+    columns = [column for column in draft.columns.values() if column.kind in ("numeric", "date")]
     columns = [c for c in columns if c.in_inertia and len(np.unique(draft.sampled(c))) > 3]
     if len(columns) < 2 or len(draft.sample) < FEWEST_ROWS:
         return

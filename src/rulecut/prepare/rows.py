@@ -13,6 +13,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.notices import notify
 from rulecut.data.columns import ATTRS_KEY, Column, declared_columns
 from rulecut.data.names import find_names
+from rulecut.data.table import with_text_names
 from rulecut.prepare import notices
 from rulecut.prepare.draft import FEWEST_ROWS
 from rulecut.prepare.names import words
@@ -32,17 +33,18 @@ def with_weight(frame: pd.DataFrame, *, keep: Sequence[str] = ()) -> pd.DataFram
     if any(column.role == "weight" for column in declared.values()):
         return frame
     columns, plain, doubtful = _undecided(frame, keep), [], []
+    cells = with_text_names(frame)
     for column in (column for column in columns if column.kind == "numeric"):
         name = "".join(word for word in words(column.name) if not word.isdigit())
         says_so = re.fullmatch(f"{_OF_A_SURVEY}{_WEIGHT}|{_WEIGHT}{_OF_A_SURVEY}", name)
         if not (says_so or re.fullmatch(_WEIGHT, name) or re.search("wei?g?h?t$|^wt", name)):
             continue
-        values = frame[column.name].to_numpy(float, na_value=np.nan)
+        values = cells[column.name].to_numpy(float, na_value=np.nan)
         if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
             doubtful += [column.name] * bool(says_so)
             continue
         around_one = abs(values.mean() - 1) < 0.05
-        survey = _is_questionnaire(frame, columns)
+        survey = _is_questionnaire(cells, columns)
         if says_so or (around_one and (survey or abs(values.mean() - 1) < 0.001)):
             plain.append(column.name)
         elif around_one or (survey and (values % 1).any() and values.max() > 5 * values.min()):
@@ -73,6 +75,7 @@ def enough_answers(frame: pd.DataFrame, *, keep: Sequence[str] = ()) -> Scope | 
     nobody out: far more rows must fall short than chance would have.
     """
     columns = [column for column in _undecided(frame, keep, chosen=True) if len(column.levels) != 1]
+    frame = with_text_names(frame)
     known = frame[[column.name for column in columns]].notna()
     shares = known.mean()
     shares = shares[shares > 0.5]

@@ -1,11 +1,13 @@
 """The sets of columns that go together: communities in the graph of their relations."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from rulecut.data.columns import Column
+from rulecut.data.columns import Column, level_key
 from rulecut.data.derived import source_columns
 from rulecut.prepare.draft import Draft
-from rulecut.prepare.names import theme_title
+from rulecut.prepare.names import battery, theme_title
 from rulecut.prepare.preparation import Theme
 from rulecut.prepare.relations import Relations
 
@@ -19,28 +21,46 @@ def find_themes(draft: Draft, relations: Relations) -> list[Theme]:
         return []
     columns = [draft.columns[relations.names[i]] for i in counted]
     links = relations.closeness()[np.ix_(counted, counted)].round(9)
-    themes = []
     # The power lets a few close relations outweigh many faint ones.
-    for members in _divided(links**1.5, np.arange(len(links))):
-        # A column that hangs on by a thread would only blur the theme.
-        closest = links[np.ix_(members, members)].max(axis=1)
-        members = members[closest >= np.median(closest) / 5]
-        own = links[np.ix_(members, members)]
-        central = [
-            columns[i] for i in members[np.argsort(-own.sum(axis=1).round(6), kind="stable")]
-        ]
-        others = [column for i, column in enumerate(columns) if i not in members]
-        title = theme_title(
-            [_subject(column) for column in central],
-            *([source.title for source in source_columns(each)] for each in (central, others)),
-        )
-        names = tuple(columns[i].name for i in members)
-        themes.append(Theme(title, names, round(float(own.max(axis=1).mean()), 3)))
+    sets = [_core(links, members) for members in _divided(links**1.5, np.arange(len(links)))]
+    for block in _blocks(columns):
+        if all(len(np.intersect1d(block, s)) < 0.6 * len(np.union1d(block, s)) for s in sets):
+            sets.append(block)
+    roots = np.sqrt([column.weight for column in columns])
+    shared = np.sqrt(links) * np.outer(roots, roots)
+    sizes = [np.linalg.eigvalsh(shared[np.ix_(s, s)])[-1].round(6) for s in sets]
+    ranked = np.argsort(np.negative(sizes), kind="stable")
+    return [_theme(columns, links, sets[i]) for i in ranked if sizes[i] > 0]
 
-    def size(theme: Theme) -> float:
-        return theme.strength * sum(draft.columns[name].weight for name in theme.columns)
 
-    return sorted((theme for theme in themes if theme.strength), key=size, reverse=True)
+def _theme(columns: list[Column], links: np.ndarray, members: np.ndarray) -> Theme:
+    own = links[np.ix_(members, members)]
+    central = [columns[i] for i in members[np.argsort(-own.sum(axis=1).round(6), kind="stable")]]
+    others = [column for i, column in enumerate(columns) if i not in members]
+    title = theme_title(
+        [_subject(column) for column in central],
+        *([source.title for source in source_columns(each)] for each in (central, others)),
+    )
+    names = tuple(columns[i].name for i in members)
+    return Theme(title, names, round(float(own.max(axis=1).mean()), 3))
+
+
+def _core(links: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Without the columns that hang on by a thread, which would only blur the theme."""
+    closest = links[np.ix_(members, members)].max(axis=1)
+    return members[closest >= np.median(closest) / 5]
+
+
+def _blocks(columns: list[Column]) -> list[np.ndarray]:
+    """The questionnaire's own blocks: items of one battery, or with the same answers in words."""
+    blocks = defaultdict(list)
+    for i, column in enumerate(columns):
+        item = source_columns([column])[0]
+        worded = item.kind == "ordinal" and item.has_text_levels and len(item.levels) > 2
+        stem = battery(item.name)
+        if key := stem if len(stem) > 1 else worded and level_key(item.levels[-1]):
+            blocks[key].append(i)
+    return [np.array(block) for block in blocks.values() if 3 < len(block) < len(columns)]
 
 
 def _subject(column: Column) -> str:
