@@ -100,7 +100,7 @@ def test_moves_count_those_who_joined_or_left_apart(found, rows):
 
 def test_training_rows_with_gaps(rows):
     gappy = rows.assign(spend=rows["spend"].mask(rows.index % 9 == 0))
-    found = segment(gappy, k=3, **OPTIONS)
+    found = segment(gappy, k=3, **OPTIONS | {"clusters": (3, 3)})
     drift = found.drift(gappy)
     assert not drift.drifted and drift.explained_now == pytest.approx(found.explained_inertia)
 
@@ -114,7 +114,7 @@ def test_counts_add_up_over_batches(found):
 
 
 def test_columns_that_the_new_rows_lack(rows):
-    found = segment(rows, k=1, **OPTIONS).split(0, "age", 45)
+    found = segment(rows, k=1, **OPTIONS | {"clusters": (1, 2)}).split(0, "age", 45)
     with pytest.warns(RulecutNotice, match="lacks 'spend'"):
         assert np.isnan(found.drift(fresh().drop(columns="spend")).explained_now)
     with pytest.raises(RulecutError, match="'age'"):

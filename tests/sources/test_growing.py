@@ -15,8 +15,8 @@ from rulecut.cluster.space.space import as_space
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import collect_notices
 from rulecut.data.read import type_columns
+from rulecut.sources.boat.growing import Budget, streamed_divclus
 from rulecut.sources.datasets import DatasetSource
-from rulecut.sources.growing import Budget, streamed_divclus
 
 TINY = Budget(sample=8 * 150, held=1_500, sums=2**16, bins=40)
 BUDGETS = [TINY, Budget(8 * 20, 300, 2**11, 0), Budget(8 * 800, 8_000, 2**18, 300)]

@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pytest
 
-from rulecut import RulecutError, load_segments, segment
+from rulecut import RulecutError, RulecutNotice, load_segments, segment
 from rulecut.cli import main
+from rulecut.data.columns import declared_columns
 from rulecut.sources.datasets import DatasetSource
 from rulecut.sources.reading import typed_sample
 
-QUICK = {"k": 3, "clusters": (2, 3), "describe": ["churn"]}
+QUICK = {"k": 3, "clusters": (2, 3), "describe": ["churn"], "method": "divclus"}
 FLAGS = ["-k", "3", "--clusters", "2-3", "--describe", "churn", "--sample-rows", "1000"]
 
 
@@ -26,7 +27,7 @@ def small_batches(monkeypatch):
 
 @pytest.fixture(scope="module")
 def found(folder):
-    return segment(folder, sample_rows=1_000, **QUICK)
+    return segment(folder, sample_rows=1_000, **QUICK | {"method": "search"})
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +95,15 @@ def test_the_sample_gains_rare_levels_and_gaps_but_no_rare_numbers():
         typed_sample(source, 100, 0, {"kinds": {"code": "nominal"}})
 
 
+def test_a_column_with_more_levels_than_the_sample_shows_is_left_out():
+    rows = np.arange(6_000)
+    towns = np.where(rows % 5, "Paris", np.char.add("Town ", rows.astype(str)))
+    source = DatasetSource(ds.dataset(pa.table({"size": rows % 77 / 7, "town": towns})))
+    with pytest.warns(RulecutNotice, match="levels in the whole table: 'town'"):
+        frame, _ = typed_sample(source, 100, 0, {})
+    assert declared_columns(frame)["town"].role == "ignore"
+
+
 def test_edits_are_measured_on_all_the_rows(found, customers):
     assert_exact(found.merge([0, 1]), customers)
     assert_exact(found.with_k(2).split(0, "age", 30), customers)
@@ -101,7 +111,7 @@ def test_edits_are_measured_on_all_the_rows(found, customers):
 
 def test_a_folder_keeps_its_figures_without_its_source(folder, customers, tmp_path):
     source = shutil.copytree(folder, tmp_path / "copy")
-    before = segment(source, sample_rows=500, method="divclus", **QUICK)
+    before = segment(source, sample_rows=500, **QUICK)
     before.save(tmp_path / "out")
     shutil.rmtree(source)
     loaded = load_segments(tmp_path / "out")

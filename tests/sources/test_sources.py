@@ -265,7 +265,7 @@ def test_text_files_odd_keys_and_markers_on_s3(bucket):
 def test_the_commands_on_s3(bucket, folder, tmp_path, capsys):
     out, labels = str(tmp_path / "out"), str(tmp_path / "labels.csv")
     secret = f"s3://dummy:hunter2@lake/people?{bucket}"
-    flags = ["-k", "3", "--clusters", "2-3", "--sample-rows", "500"]
+    flags = ["-k", "3", "--clusters", "3-3", "--method", "divclus", "--sample-rows", "500"]
     assert main(["segment", secret, "--out", out, *flags]) == 0
     assert main(["edit", out, "--merge", "0,1"]) == 0
     assert main(["predict", out, "s3://lake/people/", "--out", labels]) == 0

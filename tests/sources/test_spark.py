@@ -10,7 +10,7 @@ import pytest
 from sources.logs import order_lines, tree_of_customers
 
 from rulecut import DivClus, RulecutError, segment
-from rulecut.sources.growing import Budget, streamed_divclus
+from rulecut.sources.boat.growing import Budget, streamed_divclus
 from rulecut.sources.labels import predict
 from rulecut.sources.opening import open_source
 

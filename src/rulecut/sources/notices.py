@@ -53,3 +53,8 @@ def unseen_in_database(column: str, count: int, levels: Sequence[str]) -> str:
         f"Column {column!r} has levels unseen in training, in {counted(count, 'row')}: "
         f"{listing(levels)}. `rulecut rules --complete` states the branch that they follow."
     )
+
+
+@notice()
+def too_many_levels(columns: Sequence[str], most: int) -> str:
+    return f"Left out, for having more than {most:,} levels in the whole table: {listing(columns)}."

@@ -9,12 +9,13 @@ import pyarrow as pa
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
-from rulecut.core.notices import collect_notices
+from rulecut.core.notices import collect_notices, notify
 from rulecut.core.options import option
 from rulecut.data.arrival import locate
 from rulecut.data.columns import Column, declared_columns
 from rulecut.data.names import match_name
 from rulecut.data.read import TextLayout, read_new_rows, type_rows
+from rulecut.sources import notices
 from rulecut.sources.opening import reader_options
 from rulecut.sources.sampling import Examples, Rows, draw, together
 from rulecut.sources.sources import Batch, Source
@@ -27,11 +28,13 @@ def typed_sample(
 ) -> tuple[pd.DataFrame, int]:
     """A uniform sample, and how many rows were added so that it has every level and gap."""
 
+    options = reader_options(options)
+
     def typed(rows: Rows) -> pd.DataFrame:
         table = rows.table.replace_schema_metadata(source.schema.metadata)
         try:
             with collect_notices():  # The frame keeps them.
-                frame = type_rows(table, source.layout, **reader_options(options))
+                frame = type_rows(table, source.layout, **options)
         except RulecutError as error:
             whole = len(table) == source.rows
             raise RulecutError(
@@ -44,6 +47,10 @@ def typed_sample(
     drawn = draw(source, size, seed)
     rows = drawn.sample.rows()
     frame = typed(rows)
+    if crowded := _with_too_many_levels(frame, drawn.examples):
+        notify(notices.too_many_levels(crowded, MAX_LEVELS))
+        options["kinds"] = {**(options.get("kinds") or {}), **dict.fromkeys(crowded, "text")}
+        frame = typed(rows)
     added = [
         _examples_for(column, drawn.examples[name], source).beyond(rows)
         for name, column in declared_columns(frame).items()
@@ -52,6 +59,17 @@ def typed_sample(
     completed = together([rows, *added]).in_order()
     more = len(completed.places) - len(rows.places)
     return typed(completed) if more else frame, more
+
+
+def _with_too_many_levels(frame: pd.DataFrame, examples: Mapping[str, Examples]) -> list[str]:
+    """The columns that the reader would have left out, had it seen every row."""
+    return [
+        name
+        for name, column in declared_columns(frame).items()
+        if column.is_categorical and column.role != "ignore" and not column.edges
+        if name in examples and not examples[name].complete
+        if not {"kind", "role"} & set(column.given)
+    ]
 
 
 def _examples_for(column: Column, examples: Examples, source: Source) -> Examples:

@@ -14,6 +14,7 @@ from rulecut.cli import main
 from rulecut.sources.database.connection import Connection
 
 pytestmark = pytest.mark.slow
+QUICK = ["-k", "3", "--clusters", "3-3", "--method", "divclus"]
 
 
 def customers(n=400):
@@ -47,7 +48,7 @@ def from_file(tmp_path_factory):
     """The file, and its results folder."""
     file = tmp_path_factory.mktemp("file") / "customers.csv"
     customers().to_csv(file, index=False)
-    assert main(["segment", str(file), "-k", "3", "--out", str(file.parent / "out")]) == 0
+    assert main(["segment", str(file), *QUICK, "--out", str(file.parent / "out")]) == 0
     return file, file.parent / "out"
 
 
@@ -56,7 +57,7 @@ def test_segment_edit_predict_and_drift(database, from_file, rulecut, tmp_path):
     frame, url, out = customers(), database.url, tmp_path / "segments"
     database.load(arrow(frame), "my table")
     rows = ["--table", "my table"]
-    said = [rulecut("segment", url, *rows, "--ignore", PLACE, "-k", 3, "--out", out)]
+    said = [rulecut("segment", url, *rows, "--ignore", PLACE, *QUICK, "--out", out)]
     found, expected = (
         json.loads(rulecut("rules", folder, "--format", "json").out)["clusters"]
         for folder in (out, its_out)

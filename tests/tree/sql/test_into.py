@@ -15,6 +15,7 @@ from rulecut.data.columns import Column
 from rulecut.sources.database import labelling, mysql
 from rulecut.sources.database.connection import Connection
 from rulecut.sources.database.into import predict_into
+from rulecut.sources.labels import predict
 from rulecut.tree.questions import Question
 from rulecut.tree.scope import parse_where
 
@@ -59,6 +60,16 @@ def test_on_awkward_and_derived_columns(database, name):
     database.load(case.stored)
     predict_into(case.tree, database.url, "labels", table="t")
     assert [label for (label,) in stored(database, "labels")] == case.labels
+
+
+@pytest.mark.parametrize("cells", [["No", "Yes"], [0, 1]])
+def test_yes_and_no_that_are_stored_as_booleans(database, cells):
+    tree = DivClus(2).fit(frame := read("member\n{}\n{}\n{}\n".format(*cells, cells[0]))).tree_
+    database.load(pa.table({"member": [False, True, False]}))
+    predict_into(tree, database.url, "labels", table="t")
+    expected = tree.predict(frame).tolist()
+    assert [label for (label,) in stored(database, "labels")] == expected
+    assert predict(tree, database.url, options={"table": "t"}).tolist() == expected
 
 
 def test_a_scope_and_the_users_labels(database):

@@ -54,7 +54,7 @@ class DivClus(RuleClusterer):
         return divclus(space, k, min_cluster_size=self.min_cluster_size)
 
     def _grow_in_passes(self, X: Any, k: int, sample_weight: Any) -> tuple[Tree, Any]:
-        from rulecut.sources.growing import streamed_divclus
+        from rulecut.sources.boat.growing import streamed_divclus
         from rulecut.sources.labels import predicted
         from rulecut.sources.opening import open_source
 

@@ -11,8 +11,8 @@ import numpy as np
 from rulecut.cluster.grow.gain_kernels import COUNT
 from rulecut.cluster.grow.geometry import Geometry, Node
 from rulecut.core.errors import RulecutError
-from rulecut.sources.findings import Curve, Finding, from_totals, scales
-from rulecut.sources.passes import Request, every_row
+from rulecut.sources.boat.best_splits import BestSplit, Curve, from_totals, scales
+from rulecut.sources.boat.node_sums import Request, every_row
 
 _SAFETY = 4
 """Bins are this many times narrower than their bounds seem to need."""
@@ -26,15 +26,15 @@ Grid = dict[int, tuple[np.ndarray, np.ndarray]]
 """For the columns that have more than one bin: its upper edges, and whether each is held."""
 
 
-def from_sample(geometry: Geometry, rows: np.ndarray, node: Node, bins: int) -> Finding:
+def from_sample(geometry: Geometry, rows: np.ndarray, node: Node, bins: int) -> BestSplit:
     """A guess for a node of which the count and weight are known, from its rows in the sample."""
     if not len(rows):
-        return Finding(node, 0.0, centred=False)
+        return BestSplit(node, 0.0, centred=False)
     table = geometry.table.take(rows)
     table = replace(table, weights=table.weights * (node.weight / table.weights.sum()))
     knots = _knots(geometry, rows)
 
-    def tried(request: Request) -> Finding:
+    def tried(request: Request) -> BestSplit:
         totals, _ = request.totals(table, every_row(table))
         for sums in (totals.bins, totals.levels):
             sums[:, COUNT] *= node.count / len(rows)
@@ -43,17 +43,17 @@ def from_sample(geometry: Geometry, rows: np.ndarray, node: Node, bins: int) -> 
     shares = np.linspace(0, 1, max(2, min(_FIRST_BINS, bins // max(1, len(knots)))) + 1)[1:-1]
     grid = {j: _unheld(_distinct(x[(shares * len(x)).astype(int)])) for j, x in knots.items()}
     rough = tried(_request(geometry, _mean(geometry, node), grid, 0))
-    return tried(plan(geometry, rough, rows, rough.gain, bins // 8)) if knots else rough
+    return tried(plan_bins(geometry, rough, rows, rough.gain, bins // 8)) if knots else rough
 
 
-def doubtful_rows(finding: Finding, floor: float) -> int:
+def doubtful_rows(best: BestSplit, floor: float) -> int:
     """The rows of the bins in which a cut might gain ``floor``."""
-    return round(sum(c.count[_doubtful(c, floor)].sum() for c in finding.curves.values()))
+    return round(sum(c.count[_doubtful(c, floor)].sum() for c in best.curves.values()))
 
 
-def plan(
+def plan_bins(
     geometry: Geometry,
-    finding: Finding,
+    best: BestSplit,
     sample: np.ndarray,
     floor: float,
     bins: int,
@@ -62,16 +62,16 @@ def plan(
 ) -> Request:
     """About ``bins`` new bins and ``room`` held rows, to find any question that gains ``floor``.
 
-    If the finding is ``exact``, its bins are kept, and each doubtful one is held or divided.
+    If the best split is ``exact``, its bins are kept, and each doubtful one is held or divided.
     """
-    curves = {j: curve for j, curve in finding.curves.items() if len(curve.count)}
-    origin = _mean(geometry, finding.node)
+    curves = {j: curve for j, curve in best.curves.items() if len(curve.count)}
+    origin = _mean(geometry, best.node)
     if not curves:
         return _request(geometry, origin, {}, room)
-    top = np.sqrt(max(floor, 1e-12 * finding.inertia))
+    top = np.sqrt(max(floor, 1e-12 * best.inertia))
     gaps = {j: np.abs(1 - np.sqrt(curve.gain) / top) for j, curve in curves.items()}
     doubts = {j: _doubtful(curve, floor) & exact for j, curve in curves.items()}
-    fit = doubtful_rows(finding, floor) <= room
+    fit = doubtful_rows(best, floor) <= room
     holds, border = _holds(curves, gaps, {j: doubt & fit for j, doubt in doubts.items()}, room)
     if not exact:  # Chance alone may have put one column this far behind another.
         noise = 2 / np.sqrt(max(1, len(sample)))

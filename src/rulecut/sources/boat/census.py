@@ -17,8 +17,8 @@ from rulecut.core.phrases import choices
 from rulecut.data.columns import Column, declared_columns
 from rulecut.data.series import describe, encode, plain
 from rulecut.data.table import FORMING, Table, assembled, described, weight_column
+from rulecut.sources.boat.moments import Moments
 from rulecut.sources.frames import Encoder, Weights, as_frame
-from rulecut.sources.moments import Moments
 from rulecut.sources.sampling import Sample
 from rulecut.sources.sources import Batch, Source
 

@@ -16,10 +16,10 @@ from rulecut.cluster.grow.divclus import Growth, assemble, report_limits
 from rulecut.cluster.grow.gain_kernels import WEIGHT
 from rulecut.cluster.grow.geometry import Division, Geometry, Node, check_evenness
 from rulecut.data.table import Table
-from rulecut.sources.census import Census, take_census
-from rulecut.sources.findings import NO_ROWS, Finding, from_rows, from_totals, lies_within
-from rulecut.sources.frames import stacked
-from rulecut.sources.passes import (
+from rulecut.sources.boat.best_splits import NO_ROWS, BestSplit, from_rows, from_totals, lies_within
+from rulecut.sources.boat.binning import doubtful_rows, from_sample, plan_bins
+from rulecut.sources.boat.census import Census, take_census
+from rulecut.sources.boat.node_sums import (
     Path,
     Request,
     Stop,
@@ -29,7 +29,7 @@ from rulecut.sources.passes import (
     merge_sums,
     sum_batch,
 )
-from rulecut.sources.planning import doubtful_rows, from_sample, plan
+from rulecut.sources.frames import stacked
 from rulecut.sources.sources import Source
 from rulecut.tree.tree import Tree
 
@@ -57,8 +57,8 @@ class Branch:
         self.rows = rows
         """All its rows, for as long as they are in memory."""
         self.exact = rows is not None
-        """Whether the finding is of this node's own rows, and of all of them."""
-        self.finding: Finding = (
+        """Whether the best split is of this node's own rows, and of all of them."""
+        self.best: BestSplit = (
             from_sample(fit.geometry, sample, node, fit.bins(1))
             if rows is None
             else from_rows(fit.geometry, rows)
@@ -70,16 +70,16 @@ class Branch:
 
     @property
     def inertia(self) -> float:
-        return self.finding.inertia
+        return self.best.inertia
 
     @property
     def settled(self) -> bool:
         """Whether its best question is certain."""
-        return self.exact and not 0 < self.finding.ceiling >= self.finding.gain * _CLEARLY
+        return self.exact and not 0 < self.best.ceiling >= self.best.gain * _CLEARLY
 
     def best_division(self) -> Division | None:
-        self.fit.geometry.heuristic |= self.finding.heuristic
-        return self.finding.division
+        self.fit.geometry.heuristic |= self.best.heuristic
+        return self.best.division
 
     def children(self, division: Division) -> list["Branch"]:
         if not self.sides:
@@ -92,7 +92,7 @@ class Branch:
 
     def is_below(self, bar: float) -> bool:
         """Whether no question can gain as much as ``bar``."""
-        most = min(max(self.finding.gain, self.finding.ceiling), self.inertia / _CLEARLY)
+        most = min(max(self.best.gain, self.best.ceiling), self.inertia / _CLEARLY)
         return bar == np.inf or (self.exact and most < bar * _CLEARLY)
 
     def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Branch"]]:
@@ -116,14 +116,14 @@ class Branch:
             return
         if exact and len(onward) == totals.count:
             self.rows, self.exact = onward, True
-            self.finding = from_rows(self.fit.geometry, onward)
+            self.best = from_rows(self.fit.geometry, onward)
             return
-        self.finding = from_totals(self.fit.geometry, request, totals)
+        self.best = from_totals(self.fit.geometry, request, totals)
         del totals
-        self.exact = exact and (self.finding.centred or self.recentrings >= _MOST_RECENTRINGS)
+        self.exact = exact and (self.best.centred or self.recentrings >= _MOST_RECENTRINGS)
         self.recentrings += exact
-        if self.finding.division and guessed:
-            self._hand_down(self.finding.division, guessed, onward)
+        if self.best.division and guessed:
+            self._hand_down(self.best.division, guessed, onward)
 
     def _hand_down(self, division: Division, guessed: list["Branch"], held: Table) -> None:
         """A guessed side's sums are exact if it got the very rows that the real side has."""
@@ -204,14 +204,14 @@ class _Fit:
         chosen = (sorted(pending, key=len) + spare)[:most]
         floors = {
             path: _CLEARLY
-            * max(nodes[path].finding.gain, _CLEARLY * (last_gain if path in spare else bars[path]))
+            * max(nodes[path].best.gain, _CLEARLY * (last_gain if path in spare else bars[path]))
             for path in chosen
         }
         # A guess is off by about so many rows.
         needs = {
-            path: nodes[path].finding.node.count ** (2 / 3)
+            path: nodes[path].best.node.count ** (2 / 3)
             for path in chosen
-            if nodes[path].exact or not 0 < nodes[path].finding.gain < 0.8 * floors[path]
+            if nodes[path].exact or not 0 < nodes[path].best.gain < 0.8 * floors[path]
         }
         route: dict[Path, Stop] = {}
 
@@ -220,16 +220,16 @@ class _Fit:
 
         def visit(path: Path, room: float) -> None:
             branch, below = nodes[path], [(*path, True), (*path, False)]
-            finding, share = branch.finding, room / (need(path) or 1)
-            whole = path in floors and finding.node.count <= room
+            best, share = branch.best, room / (need(path) or 1)
+            whole = path in floors and best.node.count <= room
             if path in floors:
                 own = room if whole else share * needs.get(path, 0)
-                if branch.exact and own < (doubts := doubtful_rows(finding, floors[path])) <= room:
+                if branch.exact and own < (doubts := doubtful_rows(best, floors[path])) <= room:
                     own = doubts
                 bins = self.bins(len(chosen), branch.exact)
-                request = plan(
+                request = plan_bins(
                     self.geometry,
-                    finding,
+                    best,
                     branch.sample,
                     floors[path],
                     bins,
@@ -239,7 +239,7 @@ class _Fit:
                 branch.request = replace(request, whole=whole)
                 branch.totals = branch.request.totals(self.nothing, NO_ROWS)[0]
                 share = (room - own) / (sum(map(need, below)) or 1)
-            division = finding.division if below[0] in nodes and not whole else None
+            division = best.division if below[0] in nodes and not whole else None
             route[path] = Stop(branch.request, division.question if division else None)
             for child in below if division else ():
                 if any(other[: len(child)] == child for other in chosen):

@@ -14,9 +14,9 @@ from rulecut.cluster.grow.splitting import Inside, Sums, best_division
 from rulecut.cluster.grow.tally import Tally
 from rulecut.data.columns import Column
 from rulecut.data.table import Table
-from rulecut.sources import kernels
+from rulecut.sources.boat import kernels
+from rulecut.sources.boat.node_sums import Request, Totals
 from rulecut.sources.frames import stacked
-from rulecut.sources.passes import Request, Totals
 from rulecut.tree.questions import Condition, Question
 
 NO_ROWS = np.empty(0, np.int32)
@@ -39,7 +39,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Finding:
+class BestSplit:
     node: Node
     inertia: float
     division: Division | None = None
@@ -61,28 +61,28 @@ def scales(geometry: Geometry) -> np.ndarray:
     return np.where(geometry.space.scale > 0, geometry.space.scale, faint * geometry.space.unit)
 
 
-def from_rows(geometry: Geometry, rows: Table) -> Finding:
+def from_rows(geometry: Geometry, rows: Table) -> BestSplit:
     """For a node whose rows are all in memory."""
     rows = replace(rows, columns=geometry.table.columns)
     grower = Grower(replace(geometry.space, table=rows), geometry.least)
     tally = Tally(grower, grower.root)
-    return Finding(grower.root, tally.inertia, tally.best_division(), heuristic=grower.heuristic)
+    return BestSplit(grower.root, tally.inertia, tally.best_division(), heuristic=grower.heuristic)
 
 
-def from_totals(geometry: Geometry, request: Request, totals: Totals) -> Finding:
+def from_totals(geometry: Geometry, request: Request, totals: Totals) -> BestSplit:
     own = copy(geometry)
     own.heuristic = set()
     sums = _Summed(own, request, totals)
     node, offset = sums.node, sums.node.weight * np.sum(own.stretch * sums.node.mean**2)
     if sums.inertia <= 0 or node.count < 2 * own.least:
-        return Finding(node, sums.inertia)
+        return BestSplit(node, sums.inertia)
     curves, ceilings = {}, [0.0]
     for j in sums.asked.tolist():
         curves[j], ceiling = sums.curve(j)
         ceilings.append(ceiling)
     centred = bool(offset <= MOST_LOSS * sums.inertia)
     division = best_division(sums)
-    return Finding(node, sums.inertia, division, max(ceilings), own.heuristic, curves, centred)
+    return BestSplit(node, sums.inertia, division, max(ceilings), own.heuristic, curves, centred)
 
 
 def lies_within(geometry: Geometry, request: Request, totals: Totals, side: Condition) -> bool:
