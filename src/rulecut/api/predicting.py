@@ -36,8 +36,8 @@ def write_labels(
     tree = tree.on(options.get("as_of"))
     rules, id = tree.of_customers(), details.get("id")
     counts, flags = np.zeros(1 + tree.n_clusters, np.int64), Counter[str]()
-    reading = {"training": details.get("source"), "options": options, "progress": progress}
-    with new_rows(tree, X, id=id, **reading) as rows:
+    training = details.get("source")
+    with new_rows(tree, X, id=id, training=training, options=options, progress=progress) as rows:
         if id and not rows.id:
             notify(notices.numbered_rows(short_name(X, options), id))
 

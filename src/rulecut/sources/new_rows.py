@@ -136,7 +136,7 @@ def _read(
     names, renamed = {column.name for column in needed}, training.get("renamed")
     optional = [column for column in optional if column.name not in names]
     headless = training.get("header") is False and options.get("header") is None
-    layout = {"names": training.get("names"), "header": False} if headless else {}
+    layout: dict[str, Any] = {"names": training.get("names"), "header": False} if headless else {}
     asked = options.pop("id", None)
     id = asked or id
 
@@ -154,8 +154,10 @@ def _read(
     else:
         refuse_database_options(options)
         layout = layout if isinstance(X, str | os.PathLike) else {}
-        own = layout | reader_options(options) | {"id": id, "renamed": renamed}
-        read = partial(read_new_rows, columns=needed, optional=optional, **own)
+        given = layout | reader_options(options)
+        read = partial(
+            read_new_rows, columns=needed, optional=optional, id=id, renamed=renamed, **given
+        )
         frame = _advised(bool(layout), read, X)
         yield checked(OneBatch(frame, id if frame.index.name == id else None))
 

@@ -103,7 +103,8 @@ def spark_labels(tree: Tree, frame: DataFrame) -> Column | DataFrame:
 
     inputs = (F.unix_micros(_column(c)) if n in zoned else _column(c) for n, c in stored.items())
     labels = F.array(*map(F.lit, tree.given or range(tree.n_clusters)))
-    return F.get(labels, F.pandas_udf(clusters, "int")(*inputs)).alias("cluster")
+    udf = F.pandas_udf(clusters, "int")  # type: ignore[call-overload]
+    return F.get(labels, udf(*inputs)).alias("cluster")
 
 
 def _column(name: str) -> Column:

@@ -62,9 +62,9 @@ def parse(url: str) -> Address:
     if dialect in ("sqlite", "duckdb"):
         if re.match(r"[^/]*:.*@", rest):
             raise RulecutError(f"A file has no user or password: write {scheme}:///PATH.")
-        path, _, options = rest.partition("?")
+        path, _, query = rest.partition("?")
         file = path.removeprefix("/")
-        return Address(dialect, f"{scheme}://{path}", file, options=_options(options))
+        return Address(dialect, f"{scheme}://{path}", file, options=_options(query))
     account, server = "", _SERVER.fullmatch(rest)
     for at in [] if server else re.finditer("@", rest):
         if server := _SERVER.fullmatch(rest, at.end()):
