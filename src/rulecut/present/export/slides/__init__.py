@@ -21,6 +21,7 @@ from rulecut.tree.text import rule_text
 _MONEY = re.compile(r"revenue|sales|turnover|spen[dt]|amount|amt|profit|charges", re.IGNORECASE)
 _GREY = "#aab2bb"
 _MOST_BARS, _MOST_DIFFERENCES, _MOST_TILES, _MOST_NAMED = 15, 7, 5, 10
+_MOST_LONG = 5
 _LEAST_DIFFERENCE = 0.1
 
 Total = tuple[str, dict[int, float]]
@@ -64,11 +65,14 @@ def _finding(
     deck: Deck, shown: Segmentation, found: Finding, total: Total | None, *, divided: bool
 ) -> None:
     slide = deck.slide(found.headline, band=INK, kicker=f"Segments of {shown.file}")
-    lead = [_concentration(shown, total)] if total and divided else []
-    sentences = filter(
-        None, [*lead, *re.split(r"(?<=\.) (?=[A-Z])", found.opening), *found.outcomes]
-    )
-    texts = [Text(words, 16 if i else 20, not i, gap=12) for i, words in enumerate(sentences)]
+    sentences = [found.opening, *found.outcomes]
+    if shown.target and divided:
+        gains = shown.target.gains(tables.tags(shown))
+        sentences[:1] = gains, found.opening.replace(gains, "").strip()
+    elif divided:
+        sentences.insert(0, _lead(shown, total))
+    said = filter(None, sentences)
+    texts = [Text(words, 15 if i else 20, not i, gap=12) for i, words in enumerate(said)]
     canvas.write(slide, Box(BODY.left, 166, 310 if divided else BODY.width, 330), texts)
     if not divided:
         return
@@ -102,15 +106,17 @@ def _finding(
     charts.bars(slide, box, names, series, colours, number_format=number_format, stacked=stacked)
 
 
-def _concentration(shown: Segmentation, total: Total) -> str:
-    title, shares = total
+def _lead(shown: Segmentation, total: Total | None) -> str:
+    """The segment that holds far more than its share of the money, or else the largest."""
+    title, shares = total or ("", {})
     top = max(shown.segments, key=lambda segment: shares.get(segment.label, 0) - segment.share)
-    if shares.get(top.label, 0) < 1.2 * top.share:
-        return ""
-    return (
-        f"Segment {top.tag} is {percent(top.share)} of the rows, and holds "
-        f"{percent(shares[top.label])} of {title}."
-    )
+    if shares.get(top.label, 0) >= 1.2 * top.share:
+        return (
+            f"Segment {top.tag} is {percent(top.share)} of the rows, and holds "
+            f"{percent(shares[top.label])} of {title}."
+        )
+    top = max(shown.segments, key=lambda segment: segment.share)
+    return f"Segment {top.tag} is the largest, with {percent(top.share)} of the rows."
 
 
 def _segment(deck: Deck, shown: Segmentation, segment: Segment, total: Total | None) -> None:
@@ -140,16 +146,17 @@ def _segment(deck: Deck, shown: Segmentation, segment: Segment, total: Total | N
     at = shown.segments.index(segment)
     lines = sorted(shown.lines, key=lambda line: -abs(line.cells[at].difference))
     lines = [each for each in lines if abs(each.cells[at].difference) >= _LEAST_DIFFERENCE]
-    if not (lines := lines[:_MOST_DIFFERENCES]):
+    step = 44 if any(len(line.label) > 50 for line in lines[:_MOST_DIFFERENCES]) else 30
+    if not (lines := lines[: _MOST_DIFFERENCES if step == 30 else _MOST_LONG]):
         return
     canvas.write(slide, Box(456, 200, 460, 22), [Text("Where it differs most", 16, bold=True)])
     labels = [
-        f"{shortened(line.label, 40)}: {line.cells[at].text} ({line.overall_text})"
+        f"{shortened(line.label, 100)}: {line.cells[at].text} ({line.overall_text})"
         for line in lines
     ]
     series = {"Standard deviations from all rows": [line.cells[at].difference for line in lines]}
     reach = max(1.0, *(abs(line.cells[at].difference) for line in lines))
-    box = Box(450, 222, 466, 40 + 30 * len(lines))
+    box = Box(450, 222, 466, 30 + step * len(lines))
     charts.bars(slide, box, labels, series, [colour(segment.label)], reach=reach)
     note = "In brackets is the figure for all rows. Bars to the left are below it."
     canvas.write(slide, Box(456, box.top + box.height + 4, 460, 18), [Text(note, 11, colour=MUTED)])
@@ -207,6 +214,8 @@ def _inputs(result: Result, shown: Segmentation) -> str:
     if shown.target or shown.fidelity:
         used, verb = shown.tree.columns if shown.tree else [], "The rules ask about"
     titles = [column.title for column in source_columns(used)]
+    if sum(map(len, titles[:_MOST_NAMED])) > 300:
+        return f"{text} {verb} {counted(len(titles), 'column')}."
     if len(titles) > _MOST_NAMED:
         titles[_MOST_NAMED - 1 :] = [f"{len(titles) - _MOST_NAMED + 1} more columns"]
     return f"{text} {verb} {joined(titles)}." if titles else text

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -17,8 +18,13 @@ from rulecut.present.wording import shortened, width
 
 WIDTH, HEIGHT, MARGIN = 960, 540, 44
 FONT = "Arial"
-_LETTER, _BOLD_LETTER, _LEADING = 0.52, 0.57, 1.2
-"""The mean width of a letter and the height of a line, as shares of the font's size."""
+_LEADING, _BOLD, _LETTER = 1.2, 1.08, 0.57
+_LETTERS = {
+    **dict.fromkeys("ABCDEFGHKNOPQRSUVXYZw&", 0.73),
+    **dict.fromkeys("MWm%@…—", 0.95),
+    **dict.fromkeys(" fijlrtI.,:;!'()-/", 0.3),
+}
+"""The height of a line, and the widths of the font's letters, as shares of its size."""
 _SMALLEST = 9
 _PADDING = 5
 
@@ -199,15 +205,19 @@ def _height(texts: Sequence[Text], room: float) -> float:
 
 
 def _lines(text: Text, room: float) -> int:
-    letters = max(1, int(room / (text.size * (_BOLD_LETTER if text.bold else _LETTER))))
-    lines, used = 1, -1
-    for length in map(width, text.words.split(" ")):
-        if used + 1 + length <= letters:
-            used += 1 + length
-        else:
-            more, rest = divmod(length - 1, letters)
-            lines, used = lines + (used >= 0) + more, rest + 1
+    room /= text.size * (_BOLD if text.bold else 1)
+    lines, used = 1, 0.0
+    for length in map(_length, text.words.split(" ")):
+        if used + length > room:
+            more, length = divmod(length, room)
+            lines, used = lines + (used > 0) + int(more), 0
+        used += length + _LETTERS[" "]
     return lines
+
+
+@lru_cache(maxsize=10_000)
+def _length(word: str) -> float:
+    return sum(_LETTERS.get(letter) or _LETTER * width(letter) for letter in word)
 
 
 def _place(shape: Any, box: Box) -> None:

@@ -1,5 +1,6 @@
 """Native charts, whose data can be edited in the slide."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,7 +23,9 @@ from rulecut.present.palette import INK, MUTED, RULE, colour, ink_on
 from rulecut.present.wording import shortened
 
 Series = Mapping[str, Sequence[float | None]]
-_LONGEST_LABEL = 90
+_LONGEST_LABEL = 130
+_UNBROKEN = re.compile(r"\S{32}(?=\S{4})")
+"""A chart breaks its labels only at spaces."""
 
 
 class _OwnSheet:
@@ -60,13 +63,15 @@ def bars(
     """
     names = [shortened(name, _LONGEST_LABEL) for name in series]
     data = _Bars(number_format or "0.00")
-    data.categories = labels = [shortened(each, _LONGEST_LABEL) for each in categories]
+    data.categories = labels = [
+        _UNBROKEN.sub(r"\g<0> ", shortened(each, _LONGEST_LABEL)) for each in categories
+    ]
     numbers = [pa.array(values, pa.float64(), from_pandas=True) for values in series.values()]
     data.sheet = pa.table([pa.array(labels), *numbers], [" ", *names])
     for name, values in zip(names, numbers, strict=True):
         data.add_series(name, values.to_pylist())
     kind = XL_CHART_TYPE.BAR_STACKED_100 if stacked else XL_CHART_TYPE.BAR_CLUSTERED
-    chart = _chart(slide, box, kind, data, 12 if len(labels) < 8 else 10)
+    chart = _chart(slide, box, kind, data, 12 if len(labels) * max(map(len, labels)) < 380 else 10)
     chart.has_legend = len(series) > 1
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False

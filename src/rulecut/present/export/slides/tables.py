@@ -13,7 +13,8 @@ from rulecut.present.wording import THRESHOLD, separated_threshold, shortened
 
 MOST_COMPARED = 10
 _MOST_FACTS = 4
-_MOST_LINES = 24
+_MOST_LINES, _MOST_PAGES = 24, 2
+"""The lines that differ most come first, and the workbook has them all."""
 _TAG, _FACT = 34, 100
 _ABOVE_NOTE = BODY._replace(height=BODY.height - 22)
 _NOTE = Box(BODY.left, BODY.top + BODY.height - 16, BODY.width, 26)
@@ -23,6 +24,12 @@ def rule_text(rule: str) -> str:
     return THRESHOLD.sub(separated_threshold, rule)
 
 
+def tags(shown: Segmentation) -> list[str]:
+    """By label."""
+    own = {segment.label: segment.tag for segment in shown.segments}
+    return [own.get(label, str(label)) for label in range(max(own) + 1)]
+
+
 def overview(deck: Deck, shown: Segmentation) -> None:
     listed = [(segment, facts(shown, segment)[:_MOST_FACTS]) for segment in shown.listed]
     headings = [fact.heading for fact in listed[0][1]]
@@ -30,7 +37,7 @@ def overview(deck: Deck, shown: Segmentation) -> None:
     size = 16 if len(listed) < 7 else 13
     for segment, own in listed:
         about = [Text(segment.name, size, bold=True)]
-        about += [Text(shortened(rule_text(segment.rule), 400), size - 3, colour=MUTED)] * bool(
+        about += [Text(shortened(rule_text(segment.rule), 900), size - 3, colour=MUTED)] * bool(
             shown.tree
         )
         rows.append(
@@ -43,12 +50,8 @@ def overview(deck: Deck, shown: Segmentation) -> None:
 def gains(deck: Deck, shown: Segmentation, target: Outcome) -> None:
     curve = target.curve[:MOST_COMPARED]
     segments = [shown.segment(label) for label, _, _ in curve]
-    tags = {segment.label: segment.tag for segment in shown.segments}
     whole = target.column.title if target.is_number else target.subject()
-    slide = deck.slide(
-        target.gains([tags.get(label, label) for label in range(shown.k)]).rstrip(".")
-        or f"Where to find {whole}"
-    )
+    slide = deck.slide(target.gains(tags(shown)).rstrip(".") or f"Where to find {whole}")
     rows = [_header([""], ["Rows so far", "Outcome so far", target.subject(), "Lift"])]
     for segment, (label, share, captured) in zip(segments, curve, strict=True):
         rate = _figure(target.rate(label), target.interval(label) * (len(curve) < 9))
@@ -72,21 +75,21 @@ def comparison(deck: Deck, shown: Segmentation) -> None:
     )
     for start in range(0, len(shown.segments) * bool(shown.lines), MOST_COMPARED):
         segments = shown.listed[start : start + MOST_COMPARED]
-        room = min(130, (BODY.width - 190) / (len(segments) + 1))
-        size, first = 12 if room > 80 else 10, BODY.width - room * (len(segments) + 1)
-        names = (_tag(each, shortened(each.name, int(room * 0.55))) for each in segments)
+        room = min(130, (BODY.width - 260) / (len(segments) + 1))
+        size, first = 12 if room > 70 else 10, BODY.width - room * (len(segments) + 1)
+        names = (_tag(each, shortened(each.name, int(room * 0.6))) for each in segments)
         rows = [[*_header([""], []), *names, *_header([], ["All rows"])]]
         for line in shown.lines[:_MOST_LINES]:
             cells = [line.cells[places[segment.label]] for segment in segments]
             rows.append(
                 [
-                    Cell([Text(shortened(line.label, 70), size)], PANEL),
+                    Cell([Text(shortened(line.label, 130), size)], PANEL),
                     *(Cell([Text(c.text, size)], SHADES[shade(c.difference)], True) for c in cells),
                     Cell([Text(line.overall_text, size, bold=True)], PANEL, True),
                 ]
             )
         widths = [first, *[room] * (len(segments) + 1)]
-        _paged(deck, "How the segments compare", rows, widths, _ABOVE_NOTE, note)
+        _paged(deck, "How the segments compare", rows, widths, _ABOVE_NOTE, note, _MOST_PAGES)
 
 
 def _paged(
@@ -96,8 +99,9 @@ def _paged(
     widths: Sequence[float],
     box: Box,
     note: str = "",
+    most: int | None = None,
 ) -> None:
-    pages = canvas.pages(rows, widths, box.height)
+    pages = canvas.pages(rows, widths, box.height)[:most]
     for number, page in enumerate(pages, start=1):
         slide = deck.slide(title + f" ({number} of {len(pages)})" * (len(pages) > 1))
         canvas.table(slide, box, page, widths)
