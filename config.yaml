@@ -17,13 +17,22 @@ ward: {max_rows: 30000} # approximate above this many distinct rows
 kmeans: {starts: 10}
 
 # What `rulecut segment`, `edit` and `explain` set. A catalogue entry may set its own.
+per: null # the table is a log, and is rolled up to one row for each value of this column
+as_of: null # the day that recency counts from; null for the log's last
+where: null # the rows to segment, as in "Age > 30 and Region = North"
 prepare: false # prepare the columns as an analyst would; true also changes some defaults
 as_is: [] # columns that `prepare` leaves alone
+insist: [] # columns that count although `prepare` would set them aside
+assign_by: [] # the only columns that the rules may ask about
 column_weights: {} # how much a column counts, as in {spend: 2}
-k: null # the number of segments to show; null for the suggested one
-edited_rules: [] # the rules that the edits start from; `rulecut edit` writes them
-edits: [] # replayed on the tree with k segments
+means: {} # your own scales, as in {Agreeable: [-A1, A2, A3]}
+target: null # the column in which the segments are to differ
 explain: null # {} finds rules for the labels in the entry's class_column
+candidate: 0 # which of the offered segmentations to show, by its rank
+basis: [] # the columns on which rows are compared, in place of the candidate's
+k: null # the number of segments to show; null for the suggested one
+edits: [] # applied to the tree with k segments
+show_rows: false # whether the report may quote single rows and their ids
 
 agreement: {permutations: 199, max_draws: 3600}
 stability:
@@ -57,6 +66,7 @@ catalogue:
     class_column: type
     min_cluster_size: 1
     published: true
+    show_rows: true
 
   abalone:
     file: abalone.data
@@ -68,6 +78,7 @@ catalogue:
     describe: [sex, rings]
     min_cluster_size: 1
     published: true
+    show_rows: true
 
   zoo:
     file: zoo.data
@@ -82,6 +93,7 @@ catalogue:
     class_column: type
     min_cluster_size: 1
     published: true
+    show_rows: true
 
   cmc:
     file: cmc.data
@@ -95,6 +107,7 @@ catalogue:
     class_column: method
     min_cluster_size: 1
     published: true
+    show_rows: true
 
   protein:
     file: protein.csv
@@ -102,6 +115,7 @@ catalogue:
     id: country
     min_cluster_size: 1
     published: true
+    show_rows: true
 
   flare: # not bundled
     file: flare.data1
@@ -116,6 +130,7 @@ catalogue:
     ignore: [c_flares, m_flares, x_flares]
     min_cluster_size: 1
     published: true
+    show_rows: true
 
   pima: # withdrawn over consent, so neither bundled nor downloaded: it needs a `path`
     names:

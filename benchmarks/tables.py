@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from rulecut.pipeline.settings import read_options
 from sklearn.datasets import make_blobs
 
 from rulecut.data.read import read_table
 from rulecut.pipeline.config import load_yaml
-from rulecut.pipeline.settings import read_options
 from rulecut.workflow.download import fetch
 
 ROOT = Path(__file__).parents[1]

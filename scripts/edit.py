@@ -1,12 +1,18 @@
-"""Replay the user's edits."""
+"""Apply the user's edits, going on from the rules that they gave in the folder's last run."""
 
 from rulecut.workflow.job import Job, run
+from rulecut.pipeline import kinds
+from rulecut.pipeline.history import kept_history
+from rulecut.pipeline.layout import Layout
 from rulecut.pipeline.stages.edit import edit
-from rulecut.workflow.exchange import load, save
+from rulecut.workflow.exchange import inputs, save
 
 
 def main(job: Job) -> None:
-    save(job, edit(load(job, "space"), load(job, "table"), load(job, "trees"), **job.settings))
+    layout, name = Layout(job.results), job.wildcards.dataset
+    outputs = edit(**inputs(job), history=kept_history(layout, name), **job.settings)
+    save(job, outputs)
+    kinds.save("edits", layout.dataset(name, "history"), outputs["edits"])
 
 
 if __name__ == "__main__":

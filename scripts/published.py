@@ -3,12 +3,12 @@
 from rulecut.workflow.job import Job, run
 from rulecut.pipeline.home import workflow_root
 from rulecut.pipeline.stages.published import published
-from rulecut.workflow.exchange import load, save
+from rulecut.workflow.exchange import inputs, save
 
 
 def main(job: Job) -> None:
     datasets, data = job.settings["datasets"], workflow_root() / "data"
-    save(job, published(load(job, "scores"), datasets=datasets, data=data))
+    save(job, published(**inputs(job), datasets=datasets, data=data))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import shutil
 from rulecut.workflow.job import Job, run
 from rulecut.core.files import replacing
 from rulecut.pipeline.home import HANDOVER_VARIABLE
-from rulecut.workflow.tables import handed_over
+from rulecut.pipeline.places import handed_over
 
 
 def main(job: Job) -> None:
@@ -15,8 +15,8 @@ def main(job: Job) -> None:
         with replacing(job.output.table) as partial:
             shutil.copyfile(ready, partial)
         return
+    from rulecut.pipeline.reading import checked_table
     from rulecut.workflow.exchange import save  # Only now is there a need for pandas.
-    from rulecut.workflow.reading import checked_table
 
     save(job, {"table": checked_table(job.input.get("source"), **job.settings)})
 

@@ -77,6 +77,9 @@ CALLS = {
     "Segments.start_with": "self, *questions",
     "Segments.table": "self",
     "Segments.to_sql": "self, dialect=None",
+    "Segments.to_query": "self, table, dialect=None",
+    **{f"Segments.{name}": "self" for name in ("candidates", "outcome", "open")},
+    "Segments.candidate": "self, i",
     "Segments.with_k": "self, k",
 }
 """The default ``...`` marks a budget, which is optional and whose size may change."""

@@ -1,3 +1,4 @@
+from .api.comparing import compare as compare
 from .api.estimators import DivClus as DivClus
 from .api.estimators import RuleSearch as RuleSearch
 from .api.making import explain as explain
@@ -17,7 +18,6 @@ from .core.errors import RulecutError as RulecutError
 from .core.errors import RulecutNotice as RulecutNotice
 from .data.read import read_table as read_table
 from .data.read import type_columns as type_columns
-from .partitions.compare import compare as compare
 from .partitions.compare import compare_all as compare_all
 from .partitions.compare import matched_table as matched_table
 from .partitions.compare import transfers as transfers

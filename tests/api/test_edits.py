@@ -163,7 +163,8 @@ def test_simplified_clauses_select_the_rows_of_their_leaves(seed):
     """On new rows too, which have gaps, new levels and values on the thresholds."""
     frame, rng = mixed_table(seed)[0], np.random.default_rng(seed)
     tree = DivClus(9).fit(frame).tree_
-    editor, new = Editor(tree, as_space(frame), frame, 1), new_rows(frame, tree, seed)
+    editor, new = Editor(as_space(frame), frame, 1), new_rows(frame, tree, seed)
+    editor.resume(tree)
     while editor.tree.n_clusters > 1:
         editor.merge(rng.choice(editor.tree.n_clusters, 2, replace=False).tolist())
         labels = np.array(editor.tree.cluster_of)[tree.predict(new)]

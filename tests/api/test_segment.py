@@ -16,8 +16,8 @@ from rulecut import RulecutError, RulecutNotice, explain, load_segments, load_tr
 from rulecut.api import saving
 from rulecut.cluster.methods import METHODS, Method
 from rulecut.cluster.methods.fit import Fit
+from rulecut.pipeline.config import changed
 from rulecut.pipeline.result import Result
-from rulecut.pipeline.run import finished
 
 TESTS = Path(__file__).parents[1]
 
@@ -89,7 +89,7 @@ def test_raw_tables(name, k, least, tmp_path):
 def test_a_folder_gives_back_all_that_was_saved(found, rows, tmp_path):
     edited = found.merge([0, 1]).rename({0: "Ünï <b>"})
     for saved in (edited, found):
-        saved.save(tmp_path)
+        saved.save(tmp_path, discard_edits=True)
         loaded = load_segments(tmp_path)
         pd.testing.assert_frame_equal(loaded.table(), saved.table())
         assert (loaded.summary, loaded.notices) == (saved.summary, saved.notices)
@@ -162,11 +162,11 @@ def test_explain_gives_several_rules_to_a_label(rows, tmp_path):
     given = np.where((rows["age"] > 45) == (rows["spend"] > 3800), "same", "cross")
     found = explain(rows, given, describe=["churn"])
     assert (found.names, found.fidelity) == (["cross", "same"], 1)
-    assert np.array(found.names)[found.predict(rows)].tolist() == given.tolist()
+    assert found.predict(rows).tolist() == given.tolist()
     assert by_sql(found.to_sql("sqlite", names=True), rows) == given.tolist()
     assert all(" or " in rule for rule in found.rules())
     few = explain(rows.assign(given=given), "given", max_rules=2)
-    assert few.fidelity == pytest.approx(np.mean(np.array(few.names)[few.labels] == given))
+    assert few.fidelity == pytest.approx(np.mean(few.labels == given))
     assert few.tree.n_leaves == 2 and few.fidelity < 0.9
     found.rename({0: "Odd"}).save(tmp_path)
     assert (load_segments(tmp_path).names, load_segments(tmp_path).fidelity) == (["Odd", "same"], 1)
@@ -216,10 +216,10 @@ def fit(space, ks):
 def test_a_sixth_method_needs_one_declaration(rows, tmp_path, monkeypatch):
     monkeypatch.setitem(METHODS, "bands", Method("bands", "Bands", "It cuts a column.", __name__))
     plain = segment(rows, as_is=["*"], **OPTIONS)
-    run = plain._run.with_settings(methods=["search", "kmeans", "bands"])
-    saving.save(finished(run), tmp_path)
+    run = plain._run.under(changed(plain._run.spec, methods=["search", "kmeans", "bands"]))
+    saving.save(run, tmp_path)
     scores = pd.read_parquet(tmp_path / "scores.parquet").set_index(["method", "k"])
-    labels = Result(tmp_path, "table", ["bands"]).labels("bands", [2])["k2"].to_numpy()
+    labels = Result.in_folder(tmp_path, "table", ["bands"]).labels("bands", [2])["k2"].to_numpy()
     expected = naive.explained(naive.embed(rows[["age", "spend", "plan"]]), labels)
     assert scores.loc[("bands", 2), "explained_inertia"] == pytest.approx(expected)
     assert "Bands" in (tmp_path / "report.html").read_text()

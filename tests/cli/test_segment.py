@@ -118,20 +118,17 @@ def test_the_report_says_when_an_edit_asks_about_a_describing_column(rulecut):
 
 
 def test_a_name_never_lands_on_another_segment(rulecut):
+    def rules():
+        return re.sub(r" \[.*", "", rulecut("rules", "out"))
+
     rulecut("edit", "out", "--rename", "0=Loyal")
-    before = rulecut("rules", "out")
-    error = rulecut("segment", "rows.csv", "--out", "out", *FLAGS, "--describe", "age", status=1)
-    assert 'Edit 1 in the config, {"rename"' in error and "segment 0 was" in error
-    assert rulecut("rules", "out") == before
+    before = rules()
+    rulecut("segment", "rows.csv", "--out", "out", *FLAGS, "--describe", "age")
+    assert rules() == before and before.startswith("0 Loyal: ")
+    assert "'age'" in rulecut("segment", "--out", "out", "--ignore", "age", status=1)
     customers(seed=5)[0].sample(frac=1, random_state=0).to_csv("rows.csv", index=False)
     rulecut("segment", "rows.csv", "--out", "out", *FLAGS)
-    for _ in range(2):
-        signs = [
-            re.findall(r"(age|spend) (.)", text.splitlines()[0])
-            for text in (before, rulecut("rules", "out"))
-        ]
-        assert rulecut("rules", "out").startswith("0 Loyal: ") and set(signs[0]) == set(signs[1])
-        rulecut("edit", "out", "--rename", "1=Other")
+    assert rules() == before
 
 
 def test_a_date_typed_into_the_config(rulecut, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from rulecut.core import store
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import write_text
-from rulecut.core.files.ownership import check_folder, check_target, claim, remove
+from rulecut.core.files.ownership import check_folder, check_target, claim, ours
 from rulecut.present.export.formats import write_frame
 
 OUTPUTS = ["scores.parquet", "report.html", "logs/report.log", "datasets/t/figures", "config.yaml"]
@@ -67,9 +67,8 @@ def test_a_copy_of_our_figure_is_the_users(tmp_path):
     figures = fill(tmp_path) / "datasets/t/figures"
     shutil.copy(figures / "new.png", figures / "for-the-talk.png")
     assert "for-the-talk.png" in refusal(tmp_path)
-    remove(tmp_path, OUTPUTS)
-    assert [path.name for path in figures.iterdir()] == ["for-the-talk.png"]
-    assert not (tmp_path / "report.html").exists()
+    own = {path.name for path in ours(tmp_path, OUTPUTS)}
+    assert own == {"scores.parquet", "report.html", "new.png", "config.yaml"}
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])

@@ -64,7 +64,7 @@ def test_writing_needs_neither_matplotlib_nor_scikit_learn_and_gives_the_same_by
     script = """
 import sys, pathlib
 from rulecut.present.outputs import Result, write_outputs
-write_outputs(Result(pathlib.Path(), "shop", ["search", "kmeans"]))
+write_outputs(Result.in_folder(pathlib.Path(), "shop", ["search", "kmeans"]))
 print(sorted({"matplotlib", "sklearn"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=shop.folder) == b"[]\n"

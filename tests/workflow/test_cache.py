@@ -123,7 +123,7 @@ def test_edited_code(base, editable):
     edit(library / "cli" / "summary.py")
     assert editable.run("--dry-run") == set()
 
-    edit(next((library / "report").rglob("*.css")), new="/* edited */\n")
+    edit(next((library / "present").rglob("*.css")), new="/* edited */\n")
     assert editable.run() == ENDING
 
     edit(library / "pipeline" / "stages" / "score.py", '"proven":', '"edited": True, "proven":')
@@ -151,7 +151,7 @@ def fit(space, ks, *, shift):
 
 
 def test_a_sixth_method_needs_only_its_declaration(editable):
-    methods = editable.root / "src" / "rulecut" / "methods"
+    methods = editable.root / "src" / "rulecut" / "cluster" / "methods"
     (methods / "turns.py").write_text(SIXTH)
     declaration = (
         '"turns", "In turns", "It deals.", "rulecut.cluster.methods.turns", options=("shift",)'

@@ -6,7 +6,8 @@ use rule job as bootstrap with:
     input:
         space=paths.dataset("space"),
         trees=paths.dataset("trees", "{method}"),
-        table=lambda w: [] if w.method in selectable() else paths.dataset("table", name=w.dataset),
+        table=given("bootstrap", "table"),
+        preparation=given("bootstrap", "preparation"),
     output:
         replicates=paths.dataset("replicates", "{method}", "{shard}"),
     log:
@@ -14,13 +15,14 @@ use rule job as bootstrap with:
     cache: CACHE
     priority: 2  # Long jobs go first, so that short ones can fill the gaps.
     params:
-        **stage("bootstrap", lambda w: own(w).bootstrap(w.method, int(w.shard))),
+        **stage("bootstrap"),
 
 
 use rule job as structure with:
     """Measure the evidence for groups, against references without any."""
     input:
         space=paths.dataset("space"),
+        preparation=given("structure", "preparation"),
     output:
         evidence=paths.dataset("evidence"),
     log:
@@ -28,15 +30,18 @@ use rule job as structure with:
     cache: CACHE
     priority: 2  # The profiles wait for this.
     params:
-        **stage("structure", lambda w: own(w).structure()),
+        **stage("structure"),
 
 
 use rule job as choose with:
     """Gather the bootstrap's shards, and suggest K."""
     input:
         evidence=paths.dataset("evidence"),
-        replicates=lambda w: paths.replicates(w.dataset),
-        trees=lambda w: paths.by_method(w.dataset, "trees", own(w).resampled),
+        replicates=given("choose", "replicates"),
+        trees=given("choose", "trees"),
+        preparation=given("choose", "preparation"),
+        space=given("choose", "space"),
+        edits=given("choose", "edits"),
     output:
         stability=paths.dataset("stability"),
         questions=paths.dataset("questions"),
@@ -44,14 +49,14 @@ use rule job as choose with:
     log:
         paths.log("choose/{dataset}"),
     params:
-        **stage("choose", lambda w: own(w).choose()),
+        **stage("choose"),
 
 
 use rule job as agreement with:
     """Compare the partitions with each other, with known classes and with chance."""
     input:
         classes=paths.dataset("table"),
-        labels=all_labels,
+        labels=given("agreement", "labels"),
     output:
         agreement=paths.dataset("agreement"),
         moves=paths.dataset("moves"),
@@ -60,7 +65,7 @@ use rule job as agreement with:
     cache: CACHE
     priority: 2
     params:
-        **stage("agreement", lambda w: own(w).agreement()),
+        **stage("agreement"),
 
 
 use rule job as profiles with:
@@ -70,8 +75,8 @@ use rule job as profiles with:
         preparation=paths.dataset("preparation"),
         space=paths.dataset("space"),
         evidence=paths.dataset("evidence"),
-        labels=all_labels,
-        trees=all_trees,
+        labels=given("profiles", "labels"),
+        trees=given("profiles", "trees"),
     output:
         **{kind: paths.dataset(kind) for kind in PROFILES},
         verdicts=paths.dataset("verdicts"),
@@ -81,3 +86,17 @@ use rule job as profiles with:
     priority: 1
     params:
         **stage("profiles"),
+
+
+use rule job as outcome with:
+    """Measure the target in each segment, on the rows that the rules never saw."""
+    input:
+        table=paths.dataset("table"),
+        preparation=paths.dataset("preparation"),
+        labels=given("outcome", "labels"),
+    output:
+        outcome=paths.dataset("outcome"),
+    log:
+        paths.log("outcome/{dataset}"),
+    params:
+        **stage("outcome"),

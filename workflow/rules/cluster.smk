@@ -2,7 +2,6 @@
 
 
 for method in selectable():
-    after = METHODS[method].after
 
     # A rule that is named in a loop cannot inherit from `job`.
     rule:
@@ -11,7 +10,9 @@ for method in selectable():
         input:
             space=paths.dataset("space"),
             ids=paths.dataset("table"),
-            labels=paths.dataset("labels", after) if after else [],
+            start=given(method, "start"),
+            candidates=given(method, "candidates"),
+            preparation=given(method, "preparation"),
         output:
             **paths.fitted(method),
         log:
@@ -27,9 +28,9 @@ for method in selectable():
             mem_mb=estimates.mem_mb,
             runtime=estimates.runtime,
         params:
-            **fitting(method),
+            **stage(method),
         script:
-            "../../scripts/fit.py"
+            "../../scripts/stage.py"
 
 
 use rule job as explain with:
@@ -43,31 +44,45 @@ use rule job as explain with:
         paths.log("explain/{dataset}"),
     cache: CACHE
     params:
-        **stage("explain", lambda w: own(w).explain()),
+        **stage("explain"),
 
 
-use rule job as edit with:
-    """Replay the user's edits."""
+use rule job as aim with:
+    """Take one of the candidates that were aimed at a target."""
     input:
         space=paths.dataset("space"),
         table=paths.dataset("table"),
-        trees=lambda w: paths.dataset("trees", own(w).base, name=w.dataset),
+        candidates=paths.dataset("candidates"),
+    output:
+        **paths.fitted("aimed"),
+    log:
+        paths.log("aim/{dataset}"),
+    params:
+        **stage("aim"),
+
+
+use rule job as edit with:
+    """Apply the user's edits. It is never shared, since it goes on from the folder's last run."""
+    input:
+        space=paths.dataset("space"),
+        table=paths.dataset("table"),
+        trees=given("edit", "trees"),
     output:
         **paths.fitted("edited"),
     log:
         paths.log("edit/{dataset}"),
-    cache: CACHE
     params:
-        **stage("edit", lambda w: own(w).edit()),
+        **script("edit", declared("edit")),
 
 
 use rule job as score with:
     """Score every method's labels."""
     input:
         space=paths.dataset("space"),
+        ids=paths.dataset("table"),
         axes=paths.dataset("axes"),
-        labels=all_labels,
-        trees=all_trees,
+        labels=given("score", "labels"),
+        trees=given("score", "trees"),
     output:
         scores=paths.dataset("scores"),
     log:

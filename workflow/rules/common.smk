@@ -12,6 +12,7 @@ from rulecut.workflow.estimates import Estimates
 from rulecut.workflow.paths import Paths
 from rulecut.workflow.plan import Plan
 from rulecut.cluster.methods import METHODS, selectable, with_rules
+from rulecut.pipeline.graph import stages
 from rulecut.pipeline.layout import PROFILES, STUDY_TABLES
 
 
@@ -48,41 +49,45 @@ wildcard_constraints:
     shard=r"\d+",
 
 
-def stage(name, settings=lambda wildcards: {}, script=None, module=""):
-    """A rule's params: its script in scripts/, and the settings that its stage function gets."""
+def script(name, settings=lambda wildcards: {}, file=None, modules=()):
+    """A rule's params: its script in scripts/, and the settings that it gets."""
 
     def key(wildcards):
         with one_message():
-            return plan.key(script or name, settings(wildcards), module)
+            return plan.key(file or name, settings(wildcards), *modules)
 
-    return {"stage": name, "script": script or name, "settings": key}
+    return {"stage": name, "script": file or name, "module": "".join(modules[:1]), "settings": key}
 
 
-def fitting(method):
-    settings = lambda wildcards: own(wildcards).fit(method)
-    return stage(method, settings, script="fit", module=METHODS[method].module)
+def stage(name, settings=None):
+    """The params of a rule whose function is in rulecut.pipeline.stages."""
+    function = stages()[name].module if name in stages() else name
+    modules = [f"rulecut.pipeline.stages.{function}"]
+    modules += [METHODS[name].module] if function == "fit" else []
+    return script(name, settings or declared(name), "stage", modules)
+
+
+def declared(name):
+    """A job's settings, from the table of stages."""
+    return lambda w: plan.job(w.dataset, name, part(w)).settings
+
+
+def given(name, argument):
+    """An input that depends on the settings, from the table of stages."""
+    return lambda w: paths.inputs(w.dataset, name, argument, part(w))
+
+
+def part(wildcards):
+    return f"{wildcards.method}-{wildcards.shard}" if wildcards.get("method") else ""
 
 
 def stacking(name, names, **details):
-    return stage(name, lambda w: {"names": list(names), "details": details}, script="gather")
-
-
-def own(wildcards):
-    """The settings of the job's data set."""
-    return plan.datasets[wildcards.dataset]
+    return script(name, lambda w: {"names": list(names), "details": details}, "gather")
 
 
 def environment(wildcards):
     """Snakemake would call conda for a named environment even where conda was not asked for."""
     return plan.config["conda_env"] if internals.uses_conda(workflow) else None
-
-
-def all_labels(wildcards):
-    return paths.by_method(wildcards.dataset, "labels", own(wildcards).methods)
-
-
-def all_trees(wildcards):
-    return paths.by_method(wildcards.dataset, "trees", own(wildcards).tree_methods)
 
 
 def no_input(wildcards):
@@ -93,7 +98,7 @@ def no_input(wildcards):
 def table_source(wildcards):
     """A user's table counts by its digest, never by its age, and is never sought in a bucket."""
     check_existing_outputs()
-    name, place = wildcards.dataset, plan.place(wildcards.dataset)
+    name, place = wildcards.dataset, plan.datasets[wildcards.dataset].place
     if place is None:
         return {"source": paths.dataset("source", name=name)}
     with one_message():

@@ -11,7 +11,7 @@ use rule lone_job as download with:
         paths.log("download/{dataset}"),
     localrule: True
     params:
-        **stage("download", lambda w: plan.download(w.dataset)),
+        **script("download", lambda w: plan.download(w.dataset)),
 
 
 use rule job as table with:
@@ -24,13 +24,27 @@ use rule job as table with:
         paths.log("table/{dataset}"),
     cache: CACHE
     params:
-        **stage("table", lambda w: plan.table(w.dataset)),
+        **script("table", lambda w: plan.table(w.dataset)),
+
+
+use rule job as candidates with:
+    """Find the segmentations that a prepared table offers."""
+    input:
+        table=paths.dataset("table"),
+    output:
+        candidates=paths.dataset("candidates"),
+    log:
+        paths.log("candidates/{dataset}"),
+    cache: CACHE
+    params:
+        **stage("candidates"),
 
 
 use rule job as encode with:
     """Prepare and embed a typed table, and find its principal axes."""
     input:
         table=paths.dataset("table"),
+        candidates=given("encode", "candidates"),
     output:
         preparation=paths.dataset("preparation"),
         space=paths.dataset("space"),
@@ -39,4 +53,4 @@ use rule job as encode with:
         paths.log("encode/{dataset}"),
     cache: CACHE
     params:
-        **stage("encode", lambda w: own(w).encode()),
+        **stage("encode"),

@@ -1,6 +1,6 @@
 $schema: "https://json-schema.org/draft/2020-12/schema"
 description: >-
-  The workflow's settings, after they are layered over config.yaml. `rulecut.flow.schema` adds the
+  The workflow's settings, after they are layered over config.yaml. `rulecut.pipeline.schema` adds the
   methods' names, and the options of a catalogue entry, from their declarations.
 type: object
 additionalProperties: false
@@ -37,10 +37,19 @@ properties:
     description: a whole number of rows, or a share between 0 and 1
   scale: &switch {type: boolean}
   prepare: *switch
-  as_is: {type: array, items: {type: string}}
+  per: &optional {type: [string, "null"], minLength: 1}
+  as_of: *optional
+  where: *optional
+  target: *optional
+  as_is: &columns {type: array, items: {type: string}}
+  insist: *columns
+  assign_by: *columns
+  basis: *columns
+  means: {type: object, additionalProperties: *columns}
+  candidate: *count
+  show_rows: *switch
   column_weights: {type: object, additionalProperties: {type: number, minimum: 0}}
   k: {type: [integer, "null"], minimum: 1, maximum: 200}
-  edited_rules: {type: array, items: {type: string}}
   edits:
     type: array
     items: {type: object, description: "an edit such as `rename: {0: Loyal}`"}
@@ -121,5 +130,8 @@ properties:
         url: {type: string, pattern: "^https?://", description: an http or https address}
         file: *text
         sha256: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: 64 hexadecimal digits}
+        table: *text
+        query: *text
+        sample_rows: {type: integer}
         inherit: *switch
         published: *switch

@@ -2,35 +2,34 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from rulecut.api.segments import Segments
+from rulecut.api.segments import Segments, own_notices
+from rulecut.cluster.grow.search.precompile import compiling_ahead
 from rulecut.cluster.methods import selectable, with_rules, yardsticks
 from rulecut.core.compute.seeds import Seed, as_seed, stream
 from rulecut.core.errors import RulecutError
-from rulecut.core.files import StrPath, sha256
+from rulecut.core.files import StrPath
 from rulecut.core.limits import MAX_CLUSTERS, whole_number
-from rulecut.core.notices import collect_notices, notify
+from rulecut.core.notices import notify
 from rulecut.core.options import option
 from rulecut.core.phrases import choices
-from rulecut.data.read import read_table, type_columns
-from rulecut.data.table import TableLike, as_matrix, framed
+from rulecut.data.options import ReadOptions
+from rulecut.data.table import TableLike
 from rulecut.pipeline import loading
-from rulecut.pipeline.config import Config, resolve
-from rulecut.pipeline.home import workflow_root
-from rulecut.pipeline.kinds import Stored
+from rulecut.pipeline.config import Config, changed, spec_of
+from rulecut.pipeline.graph import TABLE
 from rulecut.pipeline.labelled import with_labels
-from rulecut.pipeline.run import IN_MEMORY, Key, Run, finished
-from rulecut.pipeline.saved import absolute, table_name
+from rulecut.pipeline.run import Progress, Run, silently
+from rulecut.pipeline.saved import absolute, table_name, with_absolute_files
+from rulecut.pipeline.spec import Spec
 from rulecut.pipeline.stages.classes import given_labels
-from rulecut.pipeline.stages.table import typed_table
-from rulecut.present import summary as findings
-from rulecut.sources import is_dataset, is_large
+from rulecut.pipeline.starting import reselected, started
+from rulecut.sources import is_large, url_scheme
 
 
 def segment(
@@ -45,6 +44,16 @@ def segment(
     min_cluster_size: float | None = None,
     max_depth: int | None = None,
     sample_rows: int | None = None,
+    target: str | None = None,
+    where: str | None = None,
+    per: str | None = None,
+    as_of: object = None,
+    means: Mapping[str, Sequence[str]] | None = None,
+    codebook: StrPath | Mapping[str, Any] | None = None,
+    basis: Sequence[str] = (),
+    assign_by: Sequence[str] = (),
+    insist: Sequence[str] = (),
+    show_rows: bool = False,
     **read_options: Any,
 ) -> Segments:
     """Divide a raw table into segments that are short rules.
@@ -77,6 +86,27 @@ def segment(
     sample_rows : int, optional
         The size of that sample. By default 200,000, and less for over 50 columns. If it is given,
         a small file is sampled too.
+    target : str, optional
+        A column in which the segments are to differ, such as who leaves.
+    where : str, optional
+        The rows to segment, as rules are printed: ``"Age > 30 and Region = North"``. The others get
+        the label -1.
+    per : str, optional
+        ``X`` is a log, and its rows are rolled up to one for each value of this column.
+    as_of : date or str, optional
+        The day that a log's recency counts from. By default, its last day.
+    means : dict, optional
+        Your own scales, as in ``{"Agreeable": ["-A1", "A2", "A3"]}``. A minus reverses an item.
+    codebook : path or dict, optional
+        What columns and their codes are called.
+    basis : list of str
+        The only columns on which rows are compared. By default, those of the best candidate.
+    assign_by : list of str
+        The only columns that the rules may ask about. Rows are compared on the others.
+    insist : list of str
+        Columns that count although they would be set aside.
+    show_rows : bool, default False
+        Whether the report may quote single rows and their ids.
     **read_options
         The options of `read_table`, such as ``describe``, ``ignore`` and ``weight``. For a
         database, also ``table`` or ``query``.
@@ -92,16 +122,17 @@ def segment(
     ['age ≤ 40', 'age > 40']
     """
     settings = segment_settings(k, clusters, method, random_state)
-    settings |= {"column_weights": column_weights or {}, "as_is": as_is}
+    settings |= {"column_weights": column_weights or {}, "as_is": as_is, "insist": insist}
+    settings |= {"target": target, "where": where, "per": per, "as_of": as_of, "means": means or {}}
+    settings |= {"basis": basis, "assign_by": assign_by, "show_rows": show_rows}
+    if target is not None:
+        settings["methods"] = yardsticks()
     if min_cluster_size is not None:
         settings["min_cluster_size"] = min_cluster_size
     if max_depth is not None:
         settings["search"] = {"max_depth": max_depth}
-    if is_large(X) or (sample_rows is not None and isinstance(X, str | os.PathLike)):
-        return _told(_in_passes(X, read_options, settings, sample_rows))
-    if sample_rows is not None:
-        raise RulecutError("sample_rows is for a table that is not in memory. This one is.")
-    return _told(finished(_start(X, read_options, settings)))
+    options = read_options | {"codebook": codebook, "sample_rows": sample_rows}
+    return _told(answered(spec_for(X, options, settings), X))
 
 
 def explain(
@@ -130,8 +161,8 @@ def explain(
     Returns
     -------
     Segments
-        Segment ``i`` is the ``i``-th of the sorted labels. ``fidelity`` is the share of the rows
-        to which the rules give their own label.
+        Its ``labels``, ``predict`` and SQL give your own labels. ``fidelity`` is the share of the
+        rows to which the rules give the label that they had.
 
     Examples
     --------
@@ -140,7 +171,9 @@ def explain(
     >>> found.names, found.rules(), found.fidelity
     (['junior', 'senior'], ['age ≤ 39', 'age > 39'], 1.0)
     """
-    return _told(finished(unexplained(X, labels, max_rules, random_state, read_options)))
+    run = unexplained(X, labels, max_rules, random_state, read_options)
+    with compiling_ahead():
+        return _told(run.finished())
 
 
 def load_segments(folder: StrPath, *, dataset: str | None = None) -> Segments:
@@ -166,10 +199,15 @@ def load_segments(folder: StrPath, *, dataset: str | None = None) -> Segments:
     ['age ≤ 40', 'age > 40']
     """
     run = loading.load(folder, dataset)
-    if not run.settings.tree_methods:
+    if not run.tree_methods:
         raise RulecutError(f"The last run in {folder} had no method that gives rules.")
-    with collect_notices():  # They were given when the folder was made, and are in `notices`.
-        return Segments(finished(run))
+    return Segments(run)
+
+
+def answered(spec: Spec, X: Any = None, history: Any = None, progress: Progress = silently) -> Run:
+    """A finished run, from its start."""
+    with compiling_ahead(progress):
+        return started(spec, X, history, progress).finished(progress)
 
 
 def segment_settings(
@@ -207,63 +245,39 @@ def unexplained(
         raise RulecutError(f"The labels take the place of {option('class_column')}. Leave it out.")
     if max_rules is not None:
         whole_number(max_rules, "max_rules", least=1, most=MAX_CLUSTERS)
-    if isinstance(labels, str):
-        table, entry, digest = _read(X, read_options | {"class_column": labels})
-    else:
-        table, _, digest = _read(X, read_options)
-        table = typed_table(with_labels(table.data, labels), table.details["file"])
-        entry = {"path": IN_MEMORY}
-    k = len(given_labels(table)[1])
-    settings = segment_settings(k, (k, k), with_rules(selectable())[0], random_state)
+    if isinstance(X, str) and url_scheme(X):
+        raise RulecutError("explain takes a file or a table in memory, and not a URL.")
+    settings = segment_settings(None, (2, 2), with_rules(selectable())[0], random_state)
     settings |= {"methods": yardsticks(), "explain": {"max_rules": max_rules}}
-    return _run(X, table, entry, digest, settings)
+    settings["show_rows"] = read_options.pop("show_rows", False)
+    if isinstance(labels, str):
+        run = started(spec_for(X, read_options | {"class_column": labels}, settings), X)
+    else:  # The labels come from no file, so the folder keeps the rows with them.
+        run = started(spec_for(X, read_options, settings), X)
+        table = reselected(run["table"], run.spec, with_labels(run.rows.whole, labels))
+        run = Run(replace(run.spec, path=None, file=run.spec.file_name), {TABLE: table})
+    k = len(given_labels(run["table"])[1])
+    return run.under(changed(run.spec, k=k, clusters={"min": k, "max": k}))
 
 
-def _start(X: TableLike | StrPath, read_options: dict[str, Any], settings: Config) -> Run:
-    _config("table", {"path": IN_MEMORY}, settings)  # A bad option must not wait for a read.
-    return _run(X, *_read(X, read_options), settings)
+def spec_for(X: Any, options: Mapping[str, Any], settings: Config) -> Spec:
+    """``options`` are the reader's, and those of a database or a sample."""
+    options, name = {key: value for key, value in options.items() if value is not None}, "table"
+    own = options.keys() & {"table", "query", "sample_rows"}
+    place: Config = {key: options.pop(key) for key in sorted(own)}
+    ReadOptions.of(options)  # A bad option must not wait for a read.
+    options = with_absolute_files(options)
+    if isinstance(X, str | os.PathLike) and is_large(X):
+        from rulecut.sources.opening import public, short_name
 
-
-def _in_passes(X: Any, options: dict[str, Any], settings: Config, sample_rows: int | None) -> Run:
-    from rulecut.pipeline.sampled import segmented
-    from rulecut.sources.opening import public, reader_options, short_name
-
-    entry = {"path": IN_MEMORY}
-    if not is_dataset(X):
-        entry = {"path": absolute(public(X)), **reader_options(options)}
-    config = _config(table_name(short_name(X, options)), entry, settings)
-    return segmented(X, options, config, sample_rows)
-
-
-def _run(X: Any, table: Stored, entry: Config, digest: str | None, settings: Config) -> Run:
-    name = table_name(Path(X)) if isinstance(X, str | os.PathLike) else "table"
-    return Run(_config(name, entry, settings), {Key("table"): table}, digest)
-
-
-def _config(name: str, entry: Config, settings: Config) -> Config:
-    own = {"datasets": [name], "catalogue": {name: entry | {"inherit": False}}, "studies": []}
-    config = resolve(settings | own | {"results": "."}, workflow_root())
-    return config | {"catalogue": {name: config["catalogue"][name]}}
-
-
-def _read(X: Any, options: dict[str, Any]) -> tuple[Stored, Config, str | None]:
-    """The typed table, its catalogue entry, and its file's digest."""
-    with collect_notices():  # The table keeps them.
-        if isinstance(X, str | os.PathLike):
-            path = Path(X).expanduser()
-            table = typed_table(read_table(path, **options), path.name)
-            return table, {"path": str(path.absolute()), **options}, sha256(path)
-        if not isinstance(frame := framed(X), pd.DataFrame):
-            numbers = as_matrix(X)
-            frame = pd.DataFrame(numbers, columns=[f"x{i}" for i in np.arange(numbers.shape[1])])
-        return (
-            typed_table(type_columns(frame, **options), "table"),
-            {"path": IN_MEMORY},
-            None,
-        )
+        name, place["path"] = table_name(short_name(X, place)), absolute(public(X))
+    elif isinstance(X, str | os.PathLike):
+        name, place["path"] = table_name(Path(X)), absolute(X)
+    entry = place | options | {"inherit": False}
+    return spec_of(settings | {"results": ".", "catalogue": {name: entry}}, name)
 
 
 def _told(run: Run) -> Segments:
-    for notice in findings.notices(run):
+    for notice in own_notices(run):
         notify(notice)
     return Segments(run)

@@ -1,31 +1,30 @@
 """The answer of `segment`: rules, what they describe, and the ways to adjust and apply them."""
 
 from collections.abc import Iterable, Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from rulecut.api.new_rows import as_in_training
-from rulecut.assess.drift.shares import warn_of_gross_shift
+from rulecut.cluster.editing.history import BadEdit
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
-from rulecut.core.limits import MAX_CLUSTERS, whole_number
-from rulecut.core.notices import collect_notices, notify
-from rulecut.data.derived import source_columns
-from rulecut.data.read import read_new_rows
 from rulecut.data.table import TableLike
-from rulecut.pipeline.run import Run, finished
-from rulecut.present import summary as findings
-from rulecut.sources import is_large, is_spark
-from rulecut.tree.storage import tree_for
+from rulecut.pipeline.run import Run
+from rulecut.pipeline.saved import revision
+from rulecut.pipeline.steering import warn_of_lost_edits, with_candidate, with_edits, with_k
+from rulecut.present import terminal
+from rulecut.sources.labels import predict
 from rulecut.tree.tree import Tree
 
 if TYPE_CHECKING:
     from rulecut.assess.drift.verdict import Drift
+    from rulecut.present.export.crosstab import Cells
 
 SegmentLike = int | str
 """A segment's number or its name."""
+_EDITS = ["edit", "text", "segments", "explained_inertia", "change", "rows_moved"]
 
 
 class Segments:
@@ -38,8 +37,11 @@ class Segments:
     ----------
     k : int
         The number of segments.
-    labels : ndarray of int
-        Each row's segment, counting from 0. A table that was sampled is read again for them.
+    labels : ndarray
+        Each row's segment, counting from 0, or -1 if it was left out. After `explain`, the user's
+        own labels. A table that was sampled is read again for them.
+    basis : list of str
+        The columns that counted when rows were compared.
     names : list of str
     has_structure : bool or None
         Whether the segments are natural groups, and not a convenient cut of one cloud of rows.
@@ -74,11 +76,11 @@ class Segments:
     __slots__ = ("_run",)
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._run = run.finished() if run.over_all_rows else run
 
     @property
     def tree(self) -> Tree:
-        return self._run.tree
+        return self._run.shown
 
     @property
     def k(self) -> int:
@@ -90,7 +92,11 @@ class Segments:
             from rulecut.pipeline.sampled import all_labels
 
             return all_labels(self._run)
-        return np.array(self._run["labels", self._run.method].data[f"k{self._run.k}"])
+        return self.tree.as_given(np.array(self._run.labelled(self._run.lead)[f"k{self._run.k}"]))
+
+    @property
+    def basis(self) -> list[str]:
+        return self._run.preparation.basis
 
     @property
     def names(self) -> list[str]:
@@ -102,39 +108,43 @@ class Segments:
 
     @property
     def verdict(self) -> str | None:
-        return findings.verdict(self._run)["verdict"]
+        return self._judged("verdict")
 
     @property
     def has_structure(self) -> bool | None:
-        return findings.verdict(self._run)["has_structure"]
+        return self._judged("has_structure")
 
     @property
     def summary(self) -> str:
-        return findings.summary(self._run)
+        return terminal.summary(terminal.own_view(self._run))
 
     @property
     def notices(self) -> list[str]:
-        return [*findings.decisions(self._run), *findings.notices(self._run)]
+        return [*map(str, self._run.preparation.decisions), *own_notices(self._run)]
 
     @property
     def decisions(self) -> pd.DataFrame:
-        return self._run["preparation"].data.copy()
+        return self._run.read("preparation").drop(columns="urgent", errors="ignore")
 
     @property
     def edits(self) -> pd.DataFrame:
-        return findings.edits(self._run)
+        return (
+            self._run.read("edits").copy()
+            if self._run.has("edits")
+            else pd.DataFrame(columns=_EDITS)
+        )
 
     @property
     def fidelity(self) -> float | None:
-        return findings.fidelity(self._run).get("fidelity")
+        return self._run.fidelity.get("fidelity")
 
     @property
     def held_out_fidelity(self) -> float | None:
-        return findings.fidelity(self._run).get("held_out")
+        return self._run.fidelity.get("held_out")
 
     @property
     def fidelity_curve(self) -> pd.DataFrame | None:
-        return self._run["fidelity_curve"].data.copy() if findings.explains(self._run) else None
+        return self._run["fidelity_curve"].data.copy() if self._run.explains else None
 
     def rules(self, *, sizes: bool = False, complete: bool = False) -> list[str]:
         """One rule for each segment.
@@ -159,7 +169,63 @@ class Segments:
             ``name``, ``rule``, ``rows``, ``share`` and ``stability``, which runs from 0 to 1. The
             profile follows: a mean or a share for each column, the describing columns first.
         """
-        return findings.segment_table(self._run)
+        return terminal.segment_table(terminal.own_view(self._run))
+
+    def candidates(self) -> pd.DataFrame:
+        """The different segmentations that the table offers.
+
+        Returns
+        -------
+        DataFrame
+            Row 0 is these segments, and the others follow, the best first. Each has a ``title``,
+            its ``basis``, its number of ``segments``, their ``rules`` and ``shares``, its
+            ``stability``, the ``worth`` by which it is ranked, and its ``spread`` in each
+            describing column.
+        """
+        return self._run.candidates.drop(columns="rank").set_index("candidate")
+
+    def candidate(self, i: int) -> "Segments":
+        """The segments of one row of `candidates`. Edits are left behind.
+
+        Parameters
+        ----------
+        i : int
+
+        Returns
+        -------
+        Segments
+        """
+        return Segments(warn_of_lost_edits(self._run, with_candidate(self._run, i)))
+
+    def outcome(self) -> pd.DataFrame:
+        """The target in each segment, measured on rows that the rules never saw.
+
+        Returns
+        -------
+        DataFrame
+            By segment: its ``rate``, the interval from ``low`` to ``high``, and its ``lift``. A
+            target of several levels has a row for each ``level``.
+        """
+        if not self._run.target:
+            raise RulecutError("These segments have no target. Name one with target=….")
+        return self._run.read("outcome").rename(columns={"cluster": "segment"}).set_index("segment")
+
+    def crosstab(self, cells: "Cells" = "value") -> pd.DataFrame:
+        """The client's table: every level and number by segment.
+
+        Parameters
+        ----------
+        cells : {"value", "index", "base", "mark"}, default "value"
+            The share or average, its index against the total, the rows behind it, or the mark of
+            a significant difference.
+
+        Returns
+        -------
+        DataFrame
+        """
+        from rulecut.present.export.crosstab import crosstab_frame
+
+        return crosstab_frame(self._run, terminal.own_view(self._run), cells)
 
     def predict(self, X: TableLike | StrPath, **read_options: Any) -> np.ndarray:
         """The segment of each new row. A notice says so if the rows are grossly unlike the old.
@@ -176,22 +242,7 @@ class Segments:
         ndarray of int
             For a Spark DataFrame, a column expression.
         """
-        tree, source = self.tree, self._run["table"].details["source"]
-        if is_large(X):
-            from rulecut.pipeline.sampled import predict
-
-            labels = predict(self._run, X, read_options)
-            if is_spark(X):
-                return labels
-        elif isinstance(X, np.ndarray | list):
-            labels = tree.predict(X)
-        else:
-            columns = source_columns(tree.columns)
-            labels = tree.predict(
-                read_new_rows(X, columns, **as_in_training(source, X) | read_options)
-            )
-        warn_of_gross_shift(tree, _sizes(labels, tree.n_clusters))
-        return labels
+        return predict(self.tree, X, training=self._run.table["source"], options=read_options)
 
     def to_sql(self, dialect: str | None = None, **options: Any) -> str:
         """One CASE expression that gives each raw row's segment.
@@ -209,16 +260,35 @@ class Segments:
         """
         return self.tree.to_sql(dialect, **options)
 
-    def save(self, folder: StrPath) -> None:
+    def to_query(self, table: str, dialect: str | None = None, **options: Any) -> str:
+        """A whole SELECT of two columns, each row's id and its segment.
+
+        Parameters
+        ----------
+        table : str
+            The database's table of raw rows.
+        dialect : str, optional
+        **options
+            As in `Tree.to_query`.
+
+        Returns
+        -------
+        str
+        """
+        return self.tree.to_query(table, dialect, **{"id": self._run.table["id_column"]} | options)
+
+    def save(self, folder: StrPath, *, discard_edits: bool = False) -> None:
         """Write a results folder with its report. No file that rulecut did not write is replaced.
 
         Parameters
         ----------
         folder : str or path
+        discard_edits : bool, default False
+            Whether to replace edited segments from which these do not go on.
         """
         from rulecut.api.saving import save
 
-        save(self._run, folder)
+        save(self._run, folder, over=revision(folder) if discard_edits else None)
 
     def drift(self, X: TableLike | StrPath, **read_options: Any) -> "Drift":
         """Whether the segments still fit new rows.
@@ -238,6 +308,17 @@ class Segments:
 
         return drift(self._run, X, read_options)
 
+    def open(self) -> "Segments":
+        """Look at the segments in a browser, and adjust them there.
+
+        Returns
+        -------
+        Segments
+            As they are when you press Finish.
+        """
+        editor = import_module("rulecut.editor")  # It lies on a higher layer.
+        return Segments(editor.open_segments(self._run))
+
     def with_k(self, k: int) -> "Segments":
         """The method's segments for another number of them. Edits are left behind.
 
@@ -249,7 +330,7 @@ class Segments:
         -------
         Segments
         """
-        return Segments(_quietly(with_k(self._run, k)))
+        return Segments(warn_of_lost_edits(self._run, with_k(self._run, k)))
 
     def rename(self, names: Mapping[Any, str]) -> "Segments":
         """Give segments names, which reach the rules' text, the SQL and the exports.
@@ -350,65 +431,30 @@ class Segments:
         ]
         return self._edited({"first": listed})
 
+    def _judged(self, what: str) -> Any:
+        (value,) = self._run.of_shown("verdicts")[what].tolist()
+        return None if pd.isna(value) else value
+
     def _number(self, segment: Any) -> Any:
-        """A name such as "1", which given labels often have, is a name here and not a number."""
-        return (
-            self.names.index(segment)
-            if isinstance(segment, str) and segment in self.names
-            else segment
-        )
+        """A name such as "1" is a name here, and not a number."""
+        if not isinstance(segment, str) or segment not in self.names:
+            return segment
+        place = self.names.index(segment)
+        return self.tree.given[place] if self.tree.given else place
 
     def _edited(self, edit: dict[str, Any]) -> "Segments":
-        from rulecut.cluster.editing.replay import BadEdit
-
         try:
-            return Segments(_quietly(with_edits(self._run, [*self._run.config["edits"], edit])))
+            return Segments(with_edits(self._run, [*self._run.spec.edits, edit]))
         except BadEdit as error:
             raise RulecutError(error.reason) from None
 
     def __repr__(self) -> str:
-        return findings.as_text(self._run)
+        return terminal.as_text(self._run)
 
     def _repr_html_(self) -> str:
-        return findings.as_html(self._run)
+        return terminal.as_html(self._run)
 
 
-def with_edits(run: Run, edits: list[dict[str, Any]]) -> Run:
-    """The edits are tied to the K and the rules that were shown when the first was made."""
-    k = run.config["k"] or run.k
-    rules = tree_for(run["trees", run.settings.base].data, k).rules(sizes=False) if edits else []
-    if (edits := _plain(edits)) and edits[:1] == run.config["edits"][:1]:
-        rules = run.config.get("edited_rules") or rules
-    return run.with_settings(k=k, edits=edits, edited_rules=rules)
-
-
-def with_k(run: Run, k: int) -> Run:
-    if run.settings.base == "explain":
-        raise RulecutError("These segments are your own labels, so their number is fixed.")
-    k, ends = whole_number(k, "k", least=1, most=MAX_CLUSTERS), run.config["clusters"]
-    if run.config["edits"]:
-        notify("The edits were made for other segments, so the new ones start without them.")
-    clusters = {"min": min(k, ends["min"]), "max": max(k, ends["max"])}
-    return run.with_settings(k=k, edits=[], edited_rules=[], clusters=clusters)
-
-
-def _sizes(labels: np.ndarray, k: int) -> np.ndarray:
-    """A part at a time, since counting makes a copy that is twice as large."""
-    parts = np.array_split(labels, 1 + len(labels) // 2**20)
-    return np.sum([np.bincount(part, minlength=k) for part in parts], axis=0)
-
-
-def _quietly(run: Run) -> Run:
-    with collect_notices():  # Each stage keeps its own.
-        return finished(run)
-
-
-def _plain(value: Any) -> Any:
-    """As a config file holds it."""
-    if isinstance(value, Mapping):
-        return {_plain(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, np.generic) and not isinstance(value, np.datetime64):
-        return value.item()
-    if isinstance(value, str | int | float | None):
-        return value
-    return [_plain(item) for item in value] if isinstance(value, Iterable) else str(value)
+def own_notices(run: Run) -> list[str]:
+    """Those of the reader and of the stages behind the segments shown."""
+    return [text for texts in run.notices([run.spec.base, run.lead]).values() for text in texts]

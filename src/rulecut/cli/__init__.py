@@ -1,6 +1,7 @@
 """The `rulecut` command. Each subcommand is a module whose `command(args)` may return a status."""
 
 import gc
+import io
 import os
 import sys
 import warnings
@@ -15,6 +16,9 @@ from rulecut.core.options import option_form
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):  # Rules hold ≤, which a Windows code page lacks.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parser().parse_args(argv)
     try:
         with warnings.catch_warnings(), option_form("flag"):

@@ -10,14 +10,18 @@ import rulecut
 from rulecut.cli.edit_flags import add_edit_flags
 from rulecut.cli.reader_flags import add_column_flags, add_file_flags, column_pair, listed
 from rulecut.cluster.methods import METHODS, selectable, with_rules
+from rulecut.core.passwords import redacted
 from rulecut.tree.sql import DIALECTS
 
 _SEGMENT_EXAMPLES = """examples:
   rulecut segment customers.xlsx --out segments
   rulecut segment telco.csv --out segments --describe Churn -k 4
+  rulecut segment telco.csv --out leavers --target Churn
+  rulecut segment orders.csv --out buyers --per "Customer ID"
   rulecut segment --out segments        (again, with segments/config.yaml)"""
 _EDIT_EXAMPLES = """Edits apply in the order given. examples:
   rulecut edit segments --rename 0=Loyal 1="At risk"
+  rulecut edit segments --candidate 2
   rulecut edit segments --merge 1,2
   rulecut edit segments --split 3 --on tenure --at 12
   rulecut edit segments --move spend 3870 4000
@@ -53,12 +57,13 @@ def parser() -> argparse.ArgumentParser:
     summary = "divide your table into segments with short rules, and write a report"
     _segment(command("segment", summary, usage=usage, epilog=_SEGMENT_EXAMPLES))
     _edit(command("edit", "name, merge, split or adjust segments", epilog=_EDIT_EXAMPLES))
+    _open(command("open", "choose and adjust segments in the browser"))
     _explain(command("explain", "find rules for labels that you already have"))
     _rules(command("rules", "print the rule of each cluster, as text, SQL or JSON"))
     _predict(command("predict", "put the rows of a new table into the clusters"))
     statuses = "The exit status is 0 if they still fit, 3 if they have drifted, and 1 on a fault."
     _drift(command("drift", "check whether the segments still fit new rows", epilog=statuses))
-    _compare(command("compare", "measure how far apart two files of labels are"))
+    _compare(command("compare", "measure how far apart two sets of segments or labels are"))
     summary = "run the full study of a table: every method and number of clusters"
     _run(command("run", summary, usage=usage, epilog=_RUN_EXAMPLES))
     return top
@@ -92,7 +97,37 @@ def _clustering(command: argparse.ArgumentParser, ks: str) -> Callable[..., argp
     add("--effort", type=float, metavar="X", help="how hard the tree search works")
     add("--max-depth", type=int, metavar="N", help="the most questions on a path of the search")
     add("--seed", type=int, metavar="N", help="of everything random (0)")
+    _question(command)
     return add
+
+
+def _question(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("your question").add_argument
+    add("--target", metavar="COL", help="the outcome in which the segments are to differ")
+    add("--where", metavar="CONDITION", help="the rows to segment, as in 'Age > 30 and Sex = F'")
+    add("--per", metavar="COL", help="roll a log up to one row for each value of this column")
+    add(
+        "--mean",
+        dest="means",
+        nargs="+",
+        action=_Means,
+        type=column_pair,
+        metavar="NAME=a,b,-c",
+        help="a scale of your own; a minus reverses an item",
+    )
+    for flag, meaning in {
+        "--basis": "compare the rows on these columns only",
+        "--assign-by": "the rules ask only about these, and rows are compared on the others",
+        "--insist": "columns that count although they would be set aside",
+    }.items():
+        add(flag, nargs="+", action=_Listed, metavar="COL", help=meaning)
+    _as_of(command)
+    _show_rows(command)
+
+
+def _show_rows(command: argparse.ArgumentParser) -> None:
+    meaning = "let the pages and workbooks quote single rows, their ids and rare levels"
+    command.add_argument("--show-rows", action="store_true", default=None, help=meaning)
 
 
 def _database(command: argparse.ArgumentParser) -> Callable[..., argparse.Action]:
@@ -141,14 +176,24 @@ def _edit(command: argparse.ArgumentParser) -> None:
     add_edit_flags(command)
 
 
+def _open(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("place", nargs="?", metavar="DIR_OR_TABLE", help="a results folder, or a table")
+    add("--out", type=Path, metavar="DIR", help="the folder for a table's results (NAME-segments)")
+    add("--dataset", metavar="NAME", help="needed if DIR holds several tables")
+    add("--port", type=int, default=0, metavar="P", help="on this machine (default: a free one)")
+    add("--no-browser", action="store_true", help="only print the page's address")
+
+
 def _explain(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("table", type=Path, metavar="TABLE", help=_TABLE)
+    add("table", metavar="TABLE", help=_TABLE)
     add("--labels", required=True, metavar="COLUMN_OR_FILE", help="where the labels are")
     add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     add("--labels-column", metavar="COL", help="the column, if the file of labels has several")
     add("--max-rules", type=int, metavar="N", help="default: as many as help on held-out rows")
     add("--seed", type=int, default=0, metavar="N", help="of everything random (0)")
+    _show_rows(command)
     add_column_flags(command)
     add_file_flags(command)
 
@@ -168,12 +213,23 @@ def _rules(command: argparse.ArgumentParser) -> None:
     add("--dialect", choices=DIALECTS, help="the database that the SQL is for")
     add("--names", action="store_true", help="the SQL gives the clusters' names, not their numbers")
     add("--fold-names", action="store_true", help="the database's table was made without quotes")
+    add("--table", metavar="NAME", help="give a whole query on this table, and not an expression")
+    add("--id", metavar="COL", help="the query's column of ids (default: as in training)")
+    meaning = "what the database calls a column"
+    add("--columns", nargs="+", action=_Pairs, type=column_pair, metavar="COL=NAME", help=meaning)
+    _as_of(command)
+
+
+def _as_of(command: argparse.ArgumentParser) -> None:
+    meaning = "the day that a log's recency counts from (default: its last)"
+    command.add_argument("--as-of", metavar="DATE", help=meaning)
 
 
 def _new_table(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("table", metavar="NEW_TABLE", help=f"{_SOURCE}; its columns are matched by name")
     add("--id", metavar="COL", help="the column that names the rows (default: as in training)")
+    _as_of(command)
 
 
 def _predict(command: argparse.ArgumentParser) -> None:
@@ -191,13 +247,19 @@ def _drift(command: argparse.ArgumentParser) -> None:
     _results(command, "the folder of the segments")
     _new_table(command)
     command.add_argument("--out", type=Path, metavar="FILE", help="the page (DIR/drift.html)")
+    _show_rows(command)
     add_file_flags(command)
     _database(command)
 
 
 def _compare(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("a", type=Path, metavar="A", help="a table with a label, and usually an id, for each row")
+    add(
+        "a",
+        type=Path,
+        metavar="A",
+        help="a results folder, or a table of labels and ids",
+    )
     add("b", type=Path, metavar="B", help="another, with the same ids in any order")
     add("-k", type=int, help="the number of clusters, in a file that has labels for several")
     add("--column", metavar="COL", help="the column of labels in both files")
@@ -235,11 +297,7 @@ def _cores(text: str) -> str:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """The message may repeat a database's URL, but never its password."""
-        super().error(re.sub(r"(://[^:/\s]*):\S*@|(password=)[^&\s]*", _hidden, message))
-
-
-def _hidden(match: re.Match[str]) -> str:
-    return f"{match[1]}:***@" if match[1] else f"{match[2]}***"
+        super().error(redacted(message))
 
 
 class _Weights(argparse.Action):
@@ -251,6 +309,16 @@ class _Weights(argparse.Action):
             except ValueError:
                 parser.error(f"{flag}: the weight of {column!r} must be a number, not {text!r}")
         setattr(args, self.dest, weights)
+
+
+class _Pairs(argparse.Action):
+    def __call__(self, parser: Any, args: Any, pairs: Any, flag: Any = None) -> None:
+        setattr(args, self.dest, (getattr(args, self.dest) or {}) | dict(pairs))
+
+
+class _Means(_Pairs):
+    def __call__(self, parser: Any, args: Any, pairs: Any, flag: Any = None) -> None:
+        super().__call__(parser, args, [(name, listed([items])) for name, items in pairs])
 
 
 class _Listed(argparse.Action):

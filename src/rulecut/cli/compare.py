@@ -4,6 +4,7 @@ import argparse
 
 import pandas as pd
 
+from rulecut.api.comparing import labels_in
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import table, visible
 from rulecut.core.errors import RulecutError
@@ -11,6 +12,7 @@ from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
 from rulecut.data.read import read_labels
 from rulecut.partitions.compare import INDICES, compare, matched_table, transfers
+from rulecut.pipeline.notices import paired_by_position
 from rulecut.present.export.formats import check_target, write_frame
 
 _MOST_CLASSES_SHOWN = 20
@@ -21,9 +23,15 @@ def command(args: argparse.Namespace) -> None:
     if args.out:
         check_target(args.out, args.a, args.b)
     a, b = (
-        read_labels(path, column=column or args.column, k=args.k, id=args.id, **file_options(args))
+        labels_in(path, args.k)
+        if path.is_dir()
+        else read_labels(
+            path, column=column or args.column, k=args.k, id=args.id, **file_options(args)
+        )
         for path, column in ((args.a, args.column_a), (args.b, args.column_b))
     )
+    if args.id is False:
+        a, b = a.reset_index(drop=True), b.reset_index(drop=True)
     a, b, apart = _aligned(a, b, args)
     moving = transfers(a, b)
     moves = pd.DataFrame(
@@ -64,7 +72,7 @@ def _aligned(
                 "rows are paired by position."
             )
         if args.id is not False:
-            notify(f"{args.b if a.index.name else args.a} has no ids, so rows pair by position.")
+            notify(paired_by_position(str(args.b if a.index.name else args.a)))
         return a if a.index.name else a.set_axis(b.index), b, ""
     if a.index.dtype != b.index.dtype:
         a, b = (labels.set_axis(labels.index.astype("str")) for labels in (a, b))

@@ -11,7 +11,6 @@ from rulecut.core.notices import collect_notices
 from rulecut.core.phrases import percent, wrapped
 from rulecut.pipeline import loading
 from rulecut.pipeline.layout import Layout
-from rulecut.pipeline.run import fitted
 from rulecut.present.page.drift import write_drift_page
 from rulecut.sources.opening import short_name
 
@@ -26,13 +25,13 @@ def command(args: argparse.Namespace) -> int:
     check_target(page, [args.table, args.results])
     options = new_table_options(args)
     with Steps() as steps, collect_notices():  # The answer keeps them.
-        found = drift(run := fitted(run), args.table, options, steps)
+        found = drift(run, args.table, options, steps)
         write_drift_page(
             found,
             page,
             table=short_name(args.table, options),
-            earlier=run["table"].details["file"],
-            show_rows=vars(args).get("show_rows", False),
+            earlier=run.table["file"],
+            show_rows=bool(args.show_rows or run.show_rows),
         )
     for notice in found.notices:
         note(notice)

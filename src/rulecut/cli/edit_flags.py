@@ -39,6 +39,7 @@ def add_edit_flags(command: argparse.ArgumentParser) -> None:
         help="round the thresholds, losing at most so many points of explained inertia (0.5)",
     )
     add("--first", _first, nargs="+", metavar="COL[=V]", help="ask these first, and grow the rest")
+    command.add_argument("--candidate", type=int, metavar="N", help="take another segmentation")
     command.add_argument("-k", type=int, help="start from this number of segments")
     command.add_argument("--undo", action="count", default=0, help="take back the last edit")
     command.add_argument("--reset", action="store_true", help="take back all edits")

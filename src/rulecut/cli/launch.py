@@ -37,8 +37,8 @@ def snakemake_arguments(args: argparse.Namespace) -> list[str]:
     return words + ["--keep-going"] * args.keep_going + ["--cache"] * bool(args.cache)
 
 
-def launch(arguments: list[str], args: argparse.Namespace, held: TextIO, typed: str) -> None:
-    """Run the workflow. The child shares the lock, so the folder stays held if we are killed."""
+def launch(arguments: list[str], args: argparse.Namespace, typed: str) -> None:
+    """Run the workflow. The child locks too, so the folder stays held if we are killed."""
     out = args.out.resolve()
     environment = os.environ | {LOCK_VARIABLE: str(out), HANDOVER_VARIABLE: typed}
     environment["PYTHONIOENCODING"] = "utf-8"
@@ -62,7 +62,7 @@ def launch(arguments: list[str], args: argparse.Namespace, held: TextIO, typed: 
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            pass_fds=[held.fileno(), writing],
+            pass_fds=[writing],
         ) as child,
     ):
         os.close(writing)

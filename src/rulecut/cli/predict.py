@@ -43,7 +43,7 @@ def command(args: argparse.Namespace) -> None:
 def new_table_options(args: argparse.Namespace) -> dict[str, Any]:
     """The flags that say which rows to read, and how."""
     rows = {"table": args.db_table, "query": args.db_query, "id": args.id}
-    return file_options(args) | rows | {"as_of": vars(args).get("as_of")}
+    return file_options(args) | rows | {"as_of": args.as_of}
 
 
 def _into_table(args: argparse.Namespace, tree: Tree, steps: Steps) -> np.ndarray:
@@ -51,5 +51,5 @@ def _into_table(args: argparse.Namespace, tree: Tree, steps: Steps) -> np.ndarra
 
     steps("Labelling the rows in the database")
     rows = {"table": args.db_table, "query": args.db_query, "id": args.id}
-    tree = tree.on(vars(args).get("as_of"))
+    tree = tree.on(args.as_of)
     return np.array(predict_into(tree, args.table, args.into, replace=args.replace, **rows))

@@ -13,12 +13,12 @@ from rulecut.tree.sql.caveats import caveats
 
 def command(args: argparse.Namespace) -> None:
     chosen = chosen_tree(args)
-    tree = chosen.tree.on(getattr(args, "as_of", None))
+    tree = chosen.tree.on(args.as_of)
     options: dict[str, Any] = {
-        "columns": getattr(args, "columns", None),
+        "columns": args.columns,
         "fold_names": args.fold_names,
     }
-    table = getattr(args, "table", None)
+    table = args.table
     if args.format == "text" and not (args.dialect or table):
         say(f"{chosen.title}, {tree.explained_inertia:.1f}% of the inertia explained")
         if scope := tree.of_customers().scope:
@@ -29,7 +29,7 @@ def command(args: argparse.Namespace) -> None:
     if args.format == "json":
         print(_json(chosen, args, options))
     elif table or tree.rollup:
-        id = getattr(args, "id", None)
+        id = args.id
         print(tree.to_query(table or "log", args.dialect, id=id, names=args.names, **options))
     else:
         print(tree.to_sql(args.dialect, names=args.names, **options))

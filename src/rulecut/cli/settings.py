@@ -6,11 +6,22 @@ from pathlib import Path
 from rulecut.cli.reader_flags import column_options, file_options, listed
 from rulecut.core.errors import RulecutError
 from rulecut.core.files.ownership import check_folder
-from rulecut.pipeline.config import Config, load_yaml, merged, resolve
+from rulecut.core.passwords import holds_password
+from rulecut.pipeline.config import PREPARED_DEFAULTS, Config, load_yaml, merged, resolve
 from rulecut.pipeline.home import workflow_root
 from rulecut.pipeline.layout import Layout
-from rulecut.pipeline.saved import absolute, kept_edits, load, table_name, unfitting_edits
-from rulecut.pipeline.settings import OWN_OPTIONS, PREPARED_DEFAULTS
+from rulecut.pipeline.saved import (
+    absolute,
+    edits_in,
+    kept_edits,
+    load,
+    lost_edits,
+    table_name,
+    unfitting_edits,
+    with_absolute_files,
+    with_origin,
+)
+from rulecut.pipeline.spec import OWN_OPTIONS
 
 
 def settings(args: argparse.Namespace) -> Config:
@@ -18,6 +29,11 @@ def settings(args: argparse.Namespace) -> Config:
     saved = Layout(args.out).top("config")
     k, prepare = vars(args).get("k"), vars(args).get("prepare")
     check_folder(args.out, [saved.name])
+    if args.table and holds_password(args.table) and not Path(args.table).exists():
+        raise RulecutError(
+            f"{args.table} holds a password, and the config is saved. `rulecut segment` reads a "
+            "database. For S3, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+        )
     given = load_yaml(args.config) if args.config else {}
     if not args.table and "datasets" not in given:
         if saved.is_file():
@@ -25,14 +41,16 @@ def settings(args: argparse.Namespace) -> Config:
         elif not args.config:
             raise RulecutError(f"Name a table: {args.out} holds no earlier run to repeat.")
     recipe = file_options(args) | column_options(args)
+    place = {"table": "db_table", "query": "db_query", "sample_rows": "sample_rows"}
+    recipe |= _given(**{key: vars(args).get(flag) for key, flag in place.items()})
     if args.table:
         name = args.name or table_name(args.table)
         kept = {} if "edits" in given else kept_edits(args.out, name, k=k)
-        if kept and load_yaml(saved).get("prepare"):  # Edits belong to the tree that they changed.
-            kept["prepare"] = True
         given = _with_table({"studies": []} | kept | given, args.table, name)
     elif args.name:
         raise RulecutError("--name names a table, and none is given.")
+    elif args.config and not given.get("edits") and (named := given.get("datasets")):
+        given = _keeping_edits(given, args.out, named)
     elif given.get("edits") and k not in (None, given.get("k")):
         raise RulecutError(unfitting_edits(args.out, given, k))
     flags = _flags(args)
@@ -54,10 +72,20 @@ def settings(args: argparse.Namespace) -> Config:
 
 def _saved(out: Path, *, prepare: bool | None) -> Config:
     """Where --prepare is new, what was merely the default gives way to the prepared default."""
-    saved, plain = load(out), load_yaml(workflow_root() / "config.yaml")
+    saved, plain = with_origin(load(out), Layout(out)), load_yaml(workflow_root() / "config.yaml")
     if prepare and not saved.get("prepare"):
         return {k: v for k, v in saved.items() if k not in PREPARED_DEFAULTS or v != plain[k]}
     return saved
+
+
+def _keeping_edits(given: Config, out: Path, names: object) -> Config:
+    """A config that says nothing of edits keeps those that the folder has."""
+    for name, kept in edits_in(out).items():
+        if name not in (names if isinstance(names, list) else [names]):
+            raise RulecutError(lost_edits(out, name, kept))
+        if "edits" not in given and "edits" not in given.get("catalogue", {}).get(name, {}):
+            given = merged({"catalogue": {name: kept}}, given)
+    return given
 
 
 def _reaching_k(given: Config) -> Config:
@@ -91,4 +119,4 @@ def _given(**values: object) -> Config:
 
 def _absolute(entry: Config) -> Config:
     place = {"path": absolute(entry["path"])} if "path" in entry else {}
-    return entry | place | {"inherit": False}
+    return with_absolute_files(entry) | place | {"inherit": False}

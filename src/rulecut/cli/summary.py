@@ -31,7 +31,7 @@ def show_columns(name: str, frame: pd.DataFrame, notices: list[str]) -> None:
 
 def show(out: Path, config: Config, told: set[str]) -> None:
     for name in config["datasets"]:
-        folder = Result(out, name, config["methods"])
+        folder = Result.in_folder(out, name, config["methods"])
         _show_preparation(folder)
         _show_scores(folder)
         print(f"\n{visible(folder.choice['summary'])}")
@@ -45,7 +45,7 @@ def show(out: Path, config: Config, told: set[str]) -> None:
 
 def show_headline(out: Path, datasets: list[str], methods: list[str]) -> None:
     """One line for each data set, at the K that its report shows first."""
-    folders = [Result(out, name, methods) for name in datasets]
+    folders = [Result.in_folder(out, name, methods) for name in datasets]
     shown = [method for method in METHODS if any(method in each.methods for each in folders)]
     rows = []
     for folder in folders:

@@ -4,6 +4,8 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
+from rulecut.core.passwords import redacted
+
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _WIDEST_PADDING = 40
 
@@ -14,7 +16,7 @@ def visible(text: object) -> str:
 
 
 def say(text: str = "") -> None:
-    print(visible(text), file=sys.stderr, flush=True)
+    print(visible(redacted(text)), file=sys.stderr, flush=True)
 
 
 def note(text: str) -> None:

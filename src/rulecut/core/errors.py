@@ -1,5 +1,7 @@
 """What rulecut says about the user's input, as Python's errors and warnings."""
 
+from rulecut.core.passwords import redacted
+
 ERROR_MARK = "rulecut: error: "
 
 
@@ -13,6 +15,9 @@ class RulecutError(ValueError):
     Traceback (most recent call last):
     rulecut.core.errors.RulecutError: The table has no usable column: no column varies.
     """
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(redacted(message))
 
 
 class RulecutNotice(UserWarning):

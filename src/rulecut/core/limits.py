@@ -1,8 +1,8 @@
 """The stated limits, and the check that an argument is a count within its own."""
 
-import os
-import resource
 from numbers import Integral
+
+import psutil
 
 from rulecut.core.errors import RulecutError
 
@@ -62,6 +62,6 @@ def too_large(cause: str) -> TooLarge:
 
 
 def _memory() -> int:
-    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    allowed, _ = resource.getrlimit(resource.RLIMIT_AS)
-    return installed if allowed == resource.RLIM_INFINITY else min(installed, allowed)
+    installed, process = psutil.virtual_memory().total, psutil.Process()
+    allowed = process.rlimit(psutil.RLIMIT_AS)[0] if hasattr(process, "rlimit") else -1
+    return installed if allowed < 0 else min(installed, allowed)

@@ -14,6 +14,7 @@ _FLAGS = {
     "kinds": "--kind",
     "orders": "--order",
     "column_weights": "--column-weight",
+    "means": "--mean",
     "random_state": "--seed",
     "k": "-k",
 }

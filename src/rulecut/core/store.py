@@ -15,7 +15,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath, replacing
 from rulecut.core.notices import decoded, encoded
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _STAMP = b"rulecut"
 
 

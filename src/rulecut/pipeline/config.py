@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,18 @@ from jsonschema import Draft202012Validator, ValidationError
 from rulecut.cluster.methods import with_rules
 from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import choices, listing
+from rulecut.pipeline.home import workflow_root
 from rulecut.pipeline.schema import config_schema
-from rulecut.pipeline.settings import PREPARED_DEFAULTS, DatasetSettings
+from rulecut.pipeline.spec import Config as Config
+from rulecut.pipeline.spec import Spec
 
-Config = dict[str, Any]
+PREPARED_DEFAULTS: Config = {
+    "clusters": {"min": 2, "max": 10},
+    "search": {"effort": 0.5, "max_rows": 20_000},
+    "kmeans": {"starts": 5, "max_rows": 20_000},
+    "stability": {"replicates": {"divclus": 0}},
+}
+"""With ``prepare: true`` these lie between the workflow's defaults and the user's settings."""
 
 _TYPE_NAMES = {
     "integer": "a whole number",
@@ -54,12 +62,14 @@ def merged(base: Mapping[str, Any], layer: Mapping[str, Any]) -> Config:
     return result
 
 
-def resolve(given: Mapping[str, Any], root: Path) -> Config:
+def resolve(given: Mapping[str, Any], root: Path | None = None) -> Config:
     """The complete settings, or a RulecutError that names the first fault."""
+    root = root or workflow_root()
     schema = config_schema(load_yaml(root / "workflow/schemas/config.schema.yaml"))
     layers = load_yaml(root / "config.yaml"), dict(given)
     defaults, own = (_typed(_with_listed_studies(layer), schema) for layer in layers)
     _forget_replaced_files(defaults, own)
+    _forget_edited_rules(own)
     if own.get("prepare") is True:
         defaults = merged(defaults, PREPARED_DEFAULTS)
     config = merged(defaults, own)
@@ -74,6 +84,38 @@ def resolve(given: Mapping[str, Any], root: Path) -> Config:
     except RulecutError as error:
         raise RulecutError(f"Invalid config: {error}") from None
     return config
+
+
+def spec_of(given: Mapping[str, Any], name: str) -> Spec:
+    """One table's spec, from some of its settings. Its entry need name no file."""
+    spec = Spec.of(resolve({**given, "datasets": [], "studies": []}), name)
+    _check_segments(spec)
+    return spec
+
+
+def changed(spec: Spec, **settings: Any) -> Spec:
+    """The spec with other values for some keys of its config."""
+    return spec_of(spec.config() | settings, spec.name)
+
+
+def choices_in(config: Config) -> Config:
+    """What a complete config holds that is not the default."""
+
+    def beyond(values: Config, defaults: Config) -> Config:
+        own = {key: value for key, value in values.items() if defaults.get(key, ...) != value}
+        nested = (key for key in own if key != "catalogue" and isinstance(defaults.get(key), dict))
+        return own | {key: beyond(own[key], defaults[key]) for key in nested}
+
+    defaults = resolve({"prepare": config["prepare"]})
+    return beyond(config, defaults | {"prepare": False, "datasets": None})
+
+
+def _forget_edited_rules(own: Config) -> None:
+    """A config of format 2 lists the rules that its edits start from. Their history holds those."""
+    entries = own.get("catalogue")
+    for each in (own, *(entries.values() if isinstance(entries, Mapping) else ())):
+        if isinstance(each, dict):
+            each.pop("edited_rules", None)
 
 
 def _forget_replaced_files(defaults: Config, own: Config) -> None:
@@ -99,8 +141,10 @@ def _with_listed_studies(layer: Config) -> Config:
 def _typed(value: Any, schema: Mapping[str, Any]) -> Any:
     """The value as the schema wants it: --config gives text, and YAML reads 2024 as a number."""
     types = _types(schema)
-    if type(value).__module__ == "numpy":
+    if hasattr(value, "tolist"):
         value = value.tolist()
+    elif isinstance(value, Set | range):
+        value = list(value)
     if isinstance(value, Mapping):
         if types == ["object"] and "additionalProperties" not in schema:  # Its stage checks it.
             return dict(value)
@@ -164,17 +208,20 @@ def _check_datasets(config: Config) -> None:
             raise RulecutError(
                 f"catalogue.{name} needs the `path` of your own copy, or a `url` with a `sha256`."
             )
-        _check_segments(DatasetSettings(config, name))
+        _check_segments(Spec.of(config, name))
 
 
-def _check_segments(own: DatasetSettings) -> None:
-    k, explained = own.option("k"), own.option("explain") is not None
-    if k is not None and k not in own.ks and not explained:
-        raise RulecutError(f"k ({k}) is outside clusters ({own.ks[0]} to {own.ks[-1]}).")
-    if own.option("edits") and k is None:
+def _check_segments(spec: Spec) -> None:
+    if spec.k is not None and spec.k not in spec.ks and spec.explain is None:
+        raise RulecutError(f"k ({spec.k}) is outside clusters ({spec.ks[0]} to {spec.ks[-1]}).")
+    if spec.edits and spec.k is None:
         raise RulecutError("edits needs k: the number of segments that they start from.")
-    if own.option("edits") and not with_rules([own.base]):
+    if spec.edits and not with_rules([spec.base]):
         raise RulecutError("edits needs a method that gives rules, and methods lists none.")
+    if spec.target and spec.explain is not None:
+        raise RulecutError("target and explain each decide the segments, so give only one of them.")
+    if spec.as_of and not spec.per:
+        raise RulecutError("as_of is the day to which a log is rolled up, so it needs per.")
 
 
 def _check_studies(config: Config) -> None:

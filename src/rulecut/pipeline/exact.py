@@ -14,17 +14,17 @@ from rulecut.cluster.editing.measuring import with_sums
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import collect_notices
 from rulecut.data.columns import Column, declared_columns
-from rulecut.data.derived import source_columns
+from rulecut.data.derived import column_values, source_columns
 from rulecut.data.series import encode
 from rulecut.data.table import Table, as_table, assembled
+from rulecut.pipeline.kinds import trees_by_k
 from rulecut.pipeline.run import Run
-from rulecut.pipeline.stages.encode import preparation_of
-from rulecut.pipeline.stages.trees import trees_by_k
 from rulecut.prepare import Preparation
 from rulecut.sources.frames import checked_weights
 from rulecut.sources.reading import Reading
-from rulecut.sources.sources import Batch, Source
+from rulecut.sources.sources import Batch, Digest, Source
 from rulecut.tree.questions import question_key
+from rulecut.tree.scope import Scope
 from rulecut.tree.tree import Tree
 
 BY_PARTITION = ("clusters", "traits", "importance", "cells", "highlights")
@@ -37,18 +37,21 @@ class Measured:
     """As each method's stage stored them."""
     frames: dict[str, pd.DataFrame]
     """Those of `BY_PARTITION` for these methods, and ``missing``."""
+    digest: Digest | None = None
+    """Of the cells that were measured."""
 
 
 def measured(run: Run, source: Source, options: Mapping[str, Any]) -> Measured:
     """Explained inertia is in the embedding of all the rows, with the columns as prepared."""
-    frame, preparation = run["table"].data, preparation_of(run["preparation"])
-    stored = {method: run["trees", method] for method in run.settings.tree_methods}
-    by_k = {method: trees_by_k(method, own, run.settings.ks) for method, own in stored.items()}
+    frame, preparation = run.frame, run.preparation
+    stored = {method: run["trees", method] for method in run.tree_methods}
+    by_k = {method: trees_by_k(method, own, run.spec.ks) for method, own in stored.items()}
     shown = {(method, k): tree for method in by_k for k, tree in by_k[method].items()}
     kept = {(method, k): tree for method, own in stored.items() for k, tree in own.data.items()}
 
     declared = declared_columns(frame).values()
-    sources = {column.name for column in source_columns(preparation.columns)}
+    asked = [column for tree in kept.values() for column in (*tree.needs, *tree.columns)]
+    sources = {column.name for column in source_columns([*preparation.columns, *asked])}
     read = [c for c in declared if c.name in sources or c.role in (*ROLES, "weight")]
     notation = {name: options.get(name) for name in ("decimal", "dayfirst")}
     space = run["space"].data
@@ -63,7 +66,10 @@ def measured(run: Run, source: Source, options: Mapping[str, Any]) -> Measured:
         Traits(space.table),
         shown,
         kept,
+        run.shown.scope,
     )
+    if source.digest is None:
+        source.watch(summing.reading.names)
     profiles, embedded = source.fold(summing, _add, summing.reading.names, "Measuring every row")
 
     geometry = _Inertia(summing.embedded, embedded, space)
@@ -73,7 +79,9 @@ def measured(run: Run, source: Source, options: Mapping[str, Any]) -> Measured:
     }
     found = from_sums(summing.described, profiles, run["typical"].data)._asdict()
     found |= overview(summing.described, profiles, by_k)._asdict()
-    return Measured(trees, {kind: found[kind] for kind in (*BY_PARTITION, "missing")})
+    return Measured(
+        trees, {kind: found[kind] for kind in (*BY_PARTITION, "missing")}, source.digest
+    )
 
 
 @dataclass(frozen=True)
@@ -87,6 +95,7 @@ class _Summing:
     embedded: Traits
     shown: Mapping[tuple[str, int], Tree]
     kept: Mapping[tuple[str, int], Tree]
+    scope: Scope | None
 
     def __call__(self, batch: Batch) -> tuple[Sums, Sums]:
         with collect_notices():  # The sample gave the same.
@@ -96,7 +105,9 @@ class _Summing:
         weights = np.ones(len(frame))
         if self.weight:
             weights = checked_weights(encode(self.weight, frame[self.weight.name]))
-        cells, examples = _cells(table, list(self.kept.values()))
+        if self.scope:
+            weights = weights * self.scope.holds(frame)
+        cells, examples = _cells(frame, list(self.kept.values()))
         described = replace(assembled(typed, len(frame), None, ()), weights=weights)
         labels = {key: (tree.labels(examples), key[1]) for key, tree in self.shown.items()}
         leaves = {key: (tree.leaves(examples), tree.n_leaves) for key, tree in self.kept.items()}
@@ -106,19 +117,20 @@ class _Summing:
         )
 
 
-def _cells(table: Table, trees: Sequence[Tree]) -> tuple[np.ndarray, Table]:
+def _cells(frame: pd.DataFrame, trees: Sequence[Tree]) -> tuple[np.ndarray, Table]:
     """Each row's cell, and a row of each cell."""
     sides = {question_key(s.question): s.question.yes for tree in trees for s in tree.splits}
-    values = {side.column.name: side.column for side in sides.values()}
-    columns = {name: np.ascontiguousarray(table.values(column)) for name, column in values.items()}
-    cells = np.zeros(len(table), np.int64)
+    own = {side.column.name: side.column for side in sides.values()}
+    columns = {name: column_values(column, frame) for name, column in own.items()}
+    cells = np.zeros(len(frame), np.int64)
     for asked, side in enumerate(sides.values(), 1):
         cells += cells + side.holds(columns[side.column.name])
         if asked % 32 == 0 or asked == len(sides):
             cells = pd.factorize(cells)[0]
     examples = np.empty(cells.max() + 1, np.intp)
     examples[cells] = np.arange(len(cells))
-    return cells, table.take(examples)
+    typed = [(column, columns[name][examples]) for name, column in own.items()]
+    return cells, assembled(typed, len(examples), None, ())
 
 
 def _summed(
@@ -150,16 +162,11 @@ class _Inertia:
     def __init__(self, traits: Traits, sums: Sums, space: Space) -> None:
         whole = Baseline(traits, sums)
         self.means, p = whole.means, traits.p
-        own = traits.all[: len(traits.all) - p]
-        counts = np.array([trait.column.weight * trait.column.in_inertia for trait in own])
-        counts[p:] *= (space.level_metric > 0) | (space.frequency == 0)
-        weight = sums.whole.weight[0]
+        count, weight = len(traits.all) - p, sums.whole.weight[0]
         # A missing number sits at the mean.
-        variances = (whole.variances * sums.whole.known[0] / weight)[: len(own)]
-        units = np.append(variances[:p], whole.means[p : len(own)])
-        if not space.standardise:
-            units[:p] = traits.unit[:p] ** -2.0
-        metric = np.divide(counts, units, out=np.zeros(len(own)), where=variances > 0)
+        variances = (whole.variances * sums.whole.known[0] / weight)[:count]
+        metric = space.metric_at(np.sqrt(variances[:p]) * traits.unit[:p], whole.means[p:count])
+        metric[:p] /= np.where(variances[:p] > 0, variances[:p], np.inf)
         self.metric = metric * 100 / (weight * np.sum(metric * variances))
 
     def of(self, tree: Tree, leaves: ClusterSums) -> Tree:
@@ -168,10 +175,3 @@ class _Inertia:
         return replace(
             with_sums(tree, leaves.rows, leaves.weight, means, self.metric), proven=False
         )
-
-
-def shape(tree: Tree) -> tuple[Any, ...]:
-    """Equal for trees that label every row alike, whatever their names and figures."""
-    return tree.cluster_of, *(
-        (split.cluster, question_key(split.question)) for split in tree.splits
-    )

@@ -1,82 +1,105 @@
-"""What passes between stages, and how each kind of it is written and read.
-
-``data`` is a frame, except for these kinds:
-
-- ``table``: the typed frame of `read_table`. ``ids`` and ``classes`` are parts of its file.
-- ``space``: a `Space`.
-- ``trees``: a `Tree` for each K that the file holds.
-- ``labels``, ``moves``: an Arrow table that starts with the rows' ids.
-- A kind whose types pandas would change, such as very large counts: an Arrow table when loaded.
-"""
+"""What passes between stages, and how each kind of it is written and read."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from rulecut.cluster.methods import METHODS
 from rulecut.core import store
 from rulecut.core.files import StrPath
-from rulecut.data.storage import load_ids, load_table, save_table
+from rulecut.data.storage import load_table, save_table
+from rulecut.pipeline.rows import Rows
+from rulecut.tree.storage import load_trees, save_trees, tree_for
+from rulecut.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from rulecut.cluster.space.space import Space
+
+T = TypeVar("T", covariant=True)
 
 _AS_ARROW = ("labels", "moves", "neighbours", "agreement", "distribution", "index_extremes")
+"""Those that hold the rows' ids, or types that pandas would change, such as very large counts."""
+_RANK = "rulecut: rank"
+"""In a table's file: each row's place among those that are segmented, or −1."""
 
 
 @dataclass(frozen=True)
-class Stored:
-    data: Any
+class Stored(Generic[T]):
+    data: T
     details: dict[str, Any] = field(default_factory=dict)
     """Facts that JSON can hold, such as the stage's ``notices``."""
 
 
-Outputs = dict[str, Stored]
+Typed: TypeAlias = Stored[Rows]
+Embedded: TypeAlias = "Stored[Space]"
+Frame: TypeAlias = Stored[pd.DataFrame]
+Labels: TypeAlias = Stored[pa.Table]
+"""The ids of all rows in the order of the input, and then the columns k2, k3, …."""
+Trees: TypeAlias = Stored[Mapping[int, Tree]]
+Outputs: TypeAlias = dict[str, Stored[Any]]
 """What a stage returns, by kind."""
+NOTHING: Mapping[str, Any] = MappingProxyType({})
+"""For an input of several files, where there may be none."""
 
 
-def save(kind: str, path: StrPath, stored: Stored) -> None:
+def save(kind: str, path: StrPath, stored: Stored[Any]) -> None:
     if kind == "table":
-        save_table(path, stored.data, stored.details["file"])
+        rows, frame = stored.data, stored.data.whole
+        if rows.positions is not None:
+            frame = frame.assign(**{_RANK: rows.scattered(np.arange(len(rows.positions)))})
+        save_table(path, frame, stored.details["file"])
     elif kind == "space":
-        from rulecut.cluster.space.storage import (
-            save_space,  # Only the jobs that compute load numba.
-        )
+        from rulecut.cluster.space.storage import save_space  # Only jobs that compute load numba.
 
         save_space(path, stored.data, **stored.details)
     elif kind == "trees":
-        from rulecut.tree.format import save_trees
-
         save_trees(path, stored.data, id=stored.details["id"], source=stored.details["source"])
     else:
         store.write(path, kind, stored.data, **stored.details)
 
 
-def load(kind: str, path: StrPath) -> Stored:
+def load(kind: str, path: StrPath) -> Stored[Any]:
     """Read a file of that kind or, for ``ids`` and ``classes``, that part of a table's file."""
     if kind in ("table", "ids", "classes"):
-        details = store.details(path, "table")
-        if kind == "ids":
-            return Stored(load_ids(path), details)
-        known = [column["name"] for column in details["columns"] if column["role"] == "class"]
-        return Stored(load_table(path, known if kind == "classes" else None), details)
+        return _load_rows(kind, path)
     details = store.details(path, kind)
     if kind == "space":
         from rulecut.cluster.space.storage import load_space
 
-        return Stored(load_space(path), {})
+        return Stored(load_space(path))
     if kind == "trees":
-        from rulecut.tree.storage import load_trees
-
         return Stored(load_trees(path), details)
     return Stored((store.read_arrow if kind in _AS_ARROW else store.read)(path, kind), details)
 
 
-def label_frames(labels: Mapping[str, Stored]) -> dict[str, pd.DataFrame]:
-    """Each method's columns k2, k3, …, without the rows' ids."""
+def _load_rows(part: str, path: StrPath) -> Typed:
+    details = store.details(path, "table")
+    ranked = [_RANK] if "left_out" in details["source"] else []
+    classes = [column["name"] for column in details["columns"] if column["role"] == "class"]
+    frame = load_table(path, {"ids": ranked, "classes": classes + ranked}.get(part))
+    if not ranked:
+        return Stored(Rows(frame), details)
+    order = np.argsort(frame.pop(_RANK).to_numpy())
+    return Stored(Rows(frame, order[details["source"]["left_out"] :]), details)
+
+
+def label_frames(labels: Mapping[str, Labels], rows: Rows) -> dict[str, pd.DataFrame]:
+    """Each method's columns k2, k3, …, for the rows as the stages see them."""
     return {
-        method: stored.data.drop_columns(stored.details["id"]).to_pandas(split_blocks=True)
+        method: rows.gathered(stored.data.remove_column(0)).to_pandas(split_blocks=True)
         for method, stored in labels.items()
     }
 
 
-def ks_of(labels: Stored) -> list[int]:
+def ks_of(labels: Labels) -> list[int]:
     return [int(name[1:]) for name in labels.data.column_names[1:]]
+
+
+def trees_by_k(method: str, trees: Trees, ks: list[int]) -> dict[int, Tree]:
+    """A method that cannot be selected has its own one K, whatever ``ks`` is."""
+    return {k: tree_for(trees.data, k) for k in (ks if METHODS[method].selectable else trees.data)}

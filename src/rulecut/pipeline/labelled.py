@@ -10,6 +10,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
 from rulecut.data.columns import ATTRS_KEY, Column
+from rulecut.pipeline import notices
 from rulecut.prepare.preparation import free_name
 
 
@@ -19,7 +20,7 @@ def with_labels(frame: pd.DataFrame, labels: Any) -> pd.DataFrame:
         if frame.index.name != "row" or labels.index.name == "row":
             labels = _by_id(frame.index, labels)
         else:
-            notify("The table has no ids, so the labels are paired with its rows by position.")
+            notify(notices.labels_by_position())
     if np.ndim(labels) != 1 or len(labels) != len(frame):
         raise RulecutError(
             f"Expected {len(frame):,} labels, one for each row, but got shape {np.shape(labels)}."
@@ -49,5 +50,5 @@ def _by_id(ids: pd.Index, labels: pd.Series) -> pd.Series:
     if len(absent := wanted.difference(labels.index)):
         raise RulecutError(f"There is no label for the rows {listing(absent, 3)}.")
     if extra := len(labels.index.difference(wanted)):
-        notify(f"{extra:,} of the labels have an id that the table lacks, and are not used.")
+        notify(notices.labels_unused(extra))
     return labels.reindex(wanted)

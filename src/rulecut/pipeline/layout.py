@@ -1,8 +1,22 @@
 """Where each file of a results folder lies. No other module spells out a path."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from rulecut.core.files import StrPath
+
+
+class Key(NamedTuple):
+    """One output of a stage, as the arguments of `Layout.dataset` after the data set's name."""
+
+    kind: str
+    method: str = ""
+    shard: int = 0
+
+    @property
+    def stem(self) -> str:
+        """What tells it from the others of its kind."""
+        return Layout("").dataset("", *self).stem
 
 
 def _parquet(*kinds: str, within: str = "") -> dict[str, str]:
@@ -16,9 +30,6 @@ STACKED = ("scores", "agreement", "stability")
 
 _DATASET = {
     "source": "source",
-    **_parquet("table", "preparation", "space", "axes", "hierarchy", "scores", "evidence"),
-    **_parquet("choice", "stability", "questions", "agreement", "moves", "verdicts"),
-    **_parquet("edits", "fidelity", "fidelity_curve"),
     **_parquet(*PROFILES, within="profiles/"),
     "labels": "labels/{method}.parquet",
     "trees": "trees/{method}.parquet",
@@ -26,6 +37,7 @@ _DATASET = {
     "figures": "figures",
     "export": "export",
 }
+"""Any other kind lies in a Parquet file of its name."""
 _STUDY = {**_parquet(*STUDY_TABLES, "neighbours"), "draws": "draws/{shard}.parquet"}
 _TOP = {
     **_parquet(*STACKED, "published"),
@@ -36,6 +48,7 @@ _TOP = {
     "record": "run.json",
     "config": "config.yaml",
     "unfinished": ".unfinished",
+    "last_finished": ".rulecut-last",
     "logs": "logs",
     "benchmarks": "benchmarks",
 }
@@ -55,14 +68,8 @@ class Layout:
         return self.root / "datasets" / name
 
     def dataset(self, name: str, kind: str, method: str = "", shard: int | str = 0) -> Path:
-        return self.dataset_folder(name) / _DATASET[kind].format(method=method, shard=shard)
-
-    def dataset_tables(self, name: str) -> list[Path]:
-        """The data set's Parquet files that belong to no one method."""
-        files = (
-            file for file in _DATASET.values() if file.endswith(".parquet") and "{" not in file
-        )
-        return [self.dataset_folder(name) / file for file in files]
+        file = _DATASET.get(kind, f"{kind}.parquet")
+        return self.dataset_folder(name) / file.format(method=method, shard=shard)
 
     def study(self, name: str, kind: str, shard: int | str = 0) -> Path:
         return self.root / "partitions" / "studies" / name / _STUDY[kind].format(shard=shard)

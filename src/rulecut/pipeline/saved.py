@@ -10,44 +10,58 @@ from typing import Any
 import yaml
 
 from rulecut.core.errors import RulecutError
-from rulecut.core.files import StrPath, write_text
-from rulecut.core.notices import notify
+from rulecut.core.files import StrPath, sha256, write_text
+from rulecut.core.files.swapping import settle
 from rulecut.core.phrases import counted
 from rulecut.pipeline.config import Config, load_yaml
 from rulecut.pipeline.layout import Layout
+from rulecut.pipeline.spec import files_in
 from rulecut.sources import url_scheme
 
 _HEADER = "# Settings of `rulecut run`. Edit them, and run it again with --out and no table.\n"
+_WITH_EDITS = (
+    *("edits", "k", "basis", "candidate", "prepare", "explain"),
+    *("per", "where", "means", "target", "assign_by"),
+)
 _TABLE_SUFFIXES = re.compile(r"(\.\w{1,8})?(\.gz)?$", re.IGNORECASE)
 
 
-def save(config: Config, out: StrPath) -> Path:
-    """Write the config into a claimed folder. One that says the same keeps its user's comments."""
+def save(config: Config, out: StrPath, draft: StrPath | None = None) -> Path:
+    """Write the config of a claimed folder. One that says the same keeps its user's comments."""
     path, config = Layout(out).top("config"), config | {"results": absolute(out)}
     with suppress(RulecutError):
         if load_yaml(path) == config:
             return path
-    rules = config.pop("edited_rules") if config.get("edited_rules") else []
     edits = config.pop("edits") if config.get("edits") else []
-    lines = [_HEADER, _dumped(config, default_flow_style=None)]
-    if rules:
-        lines.append(_dumped({"edited_rules": rules}, default_flow_style=False, width=math.inf))
-    lines.append("edits:\n" if edits else "")
+    lines = [_HEADER, _dumped(config, default_flow_style=None), "edits:\n" if edits else ""]
     for edit in edits:
         text = _dumped(edit, default_flow_style=True, width=math.inf).strip()
         lines.append(f"  - {text[1:-1] if len(edit) == 1 and text.isprintable() else text}\n")
-    write_text(path, "".join(lines))
+    write_text(Layout(draft or out).top("config"), "".join(lines))
     return path
 
 
 def load(out: StrPath) -> Config:
     """The folder's config. Its own copy of a table is found even if the folder has moved."""
+    settle(out)
     layout = Layout(out)
     config = load_yaml(layout.top("config"))
     catalogue = config.get("catalogue")
     for name, entry in catalogue.items() if isinstance(catalogue, dict) else ():
         if isinstance(entry, dict) and was_kept(entry, out, name):
             entry["path"] = absolute(layout.kept_input(name))
+    return config
+
+
+def with_origin(config: Config, layout: Layout) -> Config:
+    """Format 2 kept a database's table or query, and the size of the sample, with the rows."""
+    from rulecut.core import store
+
+    for name, entry in config.get("catalogue", {}).items():
+        if store.kind_of(path := layout.dataset(name, "table")) == "table":
+            origin = store.details(path, "table")["source"].get("origin", {})
+            own = (key for key in ("table", "query", "sample_rows") if origin.get(key))
+            entry.update({key: origin[key] for key in own} | entry)
     return config
 
 
@@ -67,26 +81,35 @@ def table_name(path: StrPath) -> str:
     return re.sub(r"[^\w.-]+", "_", stem).strip("_.-")[:60] or "table"
 
 
-def kept_edits(out: StrPath, name: str, *, k: int | None = None) -> Config:
-    """This table's ``k``, ``edits`` and ``edited_rules`` in ``out``, with a notice, or nothing.
+def edits_in(out: StrPath) -> dict[str, Config]:
+    """For each of the folder's tables that has edits: those, and the settings that they rest on."""
+    settle(out)
+    saved = load(out) if Layout(out).top("config").is_file() else {}
+    entries = {name: saved.get("catalogue", {}).get(name, {}) for name in saved.get("datasets", [])}
+    layered = {name: saved | entry for name, entry in entries.items()}
+    return {
+        name: {key: own[key] for key in _WITH_EDITS if own.get(key) is not None}
+        for name, own in layered.items()
+        if own.get("edits")
+    }
 
-    ``k`` is the one that the user asks for now, which must be the one that the edits start from.
-    """
-    path = Layout(out).top("config")
-    saved = load_yaml(path) if path.is_file() else {}
-    entry = saved.get("catalogue", {}).get(name, {})
-    kept = {key: entry.get(key, saved.get(key)) for key in ("k", "edits")}
-    kept["edited_rules"] = entry.get("edited_rules", saved.get("edited_rules", []))
-    if not kept["edits"]:
-        return {}
-    edits = counted(len(kept["edits"]), "edit")
-    if name not in saved.get("datasets", []):
-        notify(f"{path} held {edits} of another table, which this run does not keep.")
-        return {}
-    if k not in (None, kept["k"]):
+
+def kept_edits(out: StrPath, name: str, *, k: int | None = None) -> Config:
+    """What a new run of that table keeps. ``k`` must be the one that the edits start from."""
+    found = edits_in(out)
+    for other in found.keys() - {name}:
+        raise RulecutError(lost_edits(out, other, found[other]))
+    if (kept := found.get(name, {})) and k not in (None, kept.get("k")):
         raise RulecutError(unfitting_edits(out, kept, k))
-    notify(f"Replaying {edits} from {path}. `rulecut edit {out} --reset` drops all edits.")
     return kept
+
+
+def lost_edits(out: StrPath, name: str, config: Config) -> str:
+    return (
+        f"{out} holds {counted(len(config['edits']), 'edit')} of the table {name!r}, which this "
+        f"would lose. To keep those segments on the new rows, add --name {name}. Otherwise choose "
+        f"another folder, or drop them with `rulecut edit {out} --reset`."
+    )
 
 
 def unfitting_edits(out: StrPath, config: Config, k: int | None) -> str:
@@ -101,5 +124,23 @@ def absolute(place: StrPath) -> str:
     return str(place if url_scheme(place) else Path(place).expanduser().absolute())
 
 
+def with_absolute_files(recipe: Config) -> Config:
+    return recipe | {key: absolute(file) for key, file in files_in(recipe).items()}
+
+
 def _dumped(value: Config, **style: Any) -> str:
     return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, **style)
+
+
+def revision(out: StrPath) -> str:
+    """Changes with the folder's settings and results. Take it before reading them."""
+    settle(out)
+    paths = (Layout(out).top(kind) for kind in ("config", "record"))
+    return " ".join(sha256(path) if path.is_file() else "-" for path in paths)
+
+
+def check_revision(out: StrPath, expected: str) -> None:
+    if revision(out) != expected:
+        raise RulecutError(
+            f"{out} was changed by someone else meanwhile, so nothing was saved. Try again."
+        )

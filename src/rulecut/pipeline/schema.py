@@ -4,7 +4,7 @@ from typing import Any
 
 from rulecut.cluster.methods import METHODS, selectable, with_rules
 from rulecut.data.options import schema_entries
-from rulecut.pipeline.settings import OWN_OPTIONS
+from rulecut.pipeline.spec import OWN_OPTIONS
 
 
 def config_schema(written: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from rulecut.present.segmentation import Segmentations
 
 
 def dataset_figures(results: Path, dataset: str, methods: list[str], out: Path) -> None:
-    folder = Result(results, dataset, methods)
+    folder = Result.in_folder(results, dataset, methods)
     found = Segmentations(folder)
     write_pictures(found.first, out)
     save(out / "explained-inertia.svg", curves.explained_inertia, folder.scores)

@@ -6,9 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rulecut.cluster.methods import METHODS, selectable
+from rulecut.cluster.methods import METHODS
 from rulecut.core.errors import RulecutError
-from rulecut.workflow import tables
+from rulecut.pipeline import places
+from rulecut.pipeline.graph import Cost, stages
 from rulecut.workflow.paths import Paths
 
 _SMALL_BYTES = 1_000_000
@@ -31,34 +32,10 @@ class Size(NamedTuple):
     width: int = 0
 
 
-class Cost(NamedTuple):
-    """For a million cells of the table, a million labels of its rows, and a table of the run."""
-
-    cell_megabytes: float = 0
-    label_megabytes: float = 0
-    cell_minutes: float = 0
-    threaded: bool = False
-    table_megabytes: float = 0
-    table_minutes: float = 0
-
-
-# `make bench ARGS=workflow` checks these against the measured peaks and times.
 COSTS = {
-    "table": Cost(80, 0, 0.1),
-    "encode": Cost(60, 0, 0.05, True),
-    **{
-        name: Cost(METHODS[name].megabytes, 25, METHODS[name].minutes, True)
-        for name in selectable()
-    },
-    "explain": Cost(120, 15, 2, True),
-    "edit": Cost(120, 15, 0.5, True),
-    "score": Cost(50, 20, 0.1),
-    "bootstrap": Cost(60, 0, 0.1, True),
-    "structure": Cost(50, 0, 0.1, True),
-    "agreement": Cost(0, 100, 0.5),
-    "profiles": Cost(70, 80, 0.5),
+    **{name: stage.cost for name, stage in stages().items()},
     "export": Cost(40, 80, 0.5),
-    **dict.fromkeys(("download", "choose", "figures"), Cost(cell_minutes=0.02)),
+    **dict.fromkeys(("download", "figures"), Cost(cell_minutes=0.02)),
     **dict.fromkeys(("draw", "study", "neighbours"), Cost(label_megabytes=2)),
     **dict.fromkeys(
         ("scores", "assessments", "studies", "published", "partition_figures", "report", "record"),
@@ -117,9 +94,9 @@ class Estimates:
         if method and "effort" in method.options:
             work *= config[method.name]["effort"]
         if method and stage == "bootstrap":
-            shard = self.plan.datasets[wildcards.dataset].bootstrap(
-                method.name, int(wildcards.shard)
-            )
+            shard = self.plan.job(
+                wildcards.dataset, stage, f"{method.name}-{wildcards.shard}"
+            ).settings
             first, stop = shard["replicates"]
             work *= (stop - first) / (5 if method.seeded and "total" in shard else 100)
         return max(1.0, work)
@@ -131,9 +108,10 @@ class Estimates:
 
     def _text_bytes(self, dataset: str) -> int:
         """About the size of the table as plain text. One that is yet to be fetched counts as 0."""
-        place = self.plan.place(dataset) or self.paths.dataset("source", name=dataset)
-        packed = self.plan.file_name(dataset).lower().endswith(_PACKED_SUFFIXES)
-        return tables.size(place) * (5 if packed or Path(place).is_dir() else 1)
+        spec = self.plan.datasets[dataset]
+        place = spec.place or self.paths.dataset("source", name=dataset)
+        packed = spec.file_name.lower().endswith(_PACKED_SUFFIXES)
+        return places.size(place) * (5 if packed or Path(place).is_dir() else 1)
 
     def _size(self, wildcards: Any) -> Size:
         """Counted where the typed table exists, and else guessed from the file."""

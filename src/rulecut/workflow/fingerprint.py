@@ -21,13 +21,13 @@ _IMPORT = re.compile(r"^ *((?:from|import) rulecut\b[^(#\n]*(?:\([^)]*\))?)", re
 
 
 @cache
-def fingerprint(script: Path, module: str = "") -> str:
+def fingerprint(script: Path, *modules: str) -> str:
     """A digest of a script, of all the library that it can reach, and of the package versions.
 
-    ``module`` is one that the script loads by its name, where no import shows it.
+    ``modules`` are those that the script loads by their names, where no import shows it.
     """
-    spec = find_spec(module) if module else None
-    roots = [script, *([Path(spec.origin)] if spec and spec.origin else [])]
+    specs = (find_spec(module) for module in modules)
+    roots = [script, *(Path(spec.origin) for spec in specs if spec and spec.origin)]
     library = {path for root in roots for path in reached(root)}
     digests = {path.relative_to(_SOURCES).as_posix(): _digest(path) for path in library}
     text = json.dumps([[*map(_digest, roots)], digests, versions()], sort_keys=True)

@@ -4,7 +4,9 @@ import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
+
+from filelock import BaseFileLock
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import RECEIPTS, ownership
@@ -21,9 +23,17 @@ def shares_a_cache() -> bool:
     return CACHE_VARIABLE in os.environ
 
 
-def hold(paths: Paths) -> TextIO | None:
-    """Lock the results folder, unless the parent has."""
-    return None if _is_claimed(paths) else ownership.hold(paths.plan.results, paths.replaceable())
+def hold(paths: Paths) -> BaseFileLock:
+    """Lock the results folder, and keep the rules of edited segments from Snakemake's deleting."""
+    if _is_claimed(paths):
+        return ownership.hold_for_parent(paths.plan.results)
+    held = ownership.hold(paths.plan.results, paths.replaceable())
+    for spec in paths.plan.datasets.values():
+        if any(paths.layout.dataset(spec.name, kind).exists() for kind in ("edits", "history")):
+            from rulecut.pipeline.history import keep_history  # This loads pandas.
+
+            keep_history(paths.layout, spec)
+    return held
 
 
 def check_outputs(workflow: Any, paths: Paths, outputs: Iterable[Any]) -> None:

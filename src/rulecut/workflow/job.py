@@ -3,7 +3,6 @@
 import gc
 import json
 import os
-import resource
 import sys
 import time
 import traceback
@@ -34,6 +33,8 @@ class Job:
     input: Any
     output: Any
     wildcards: Any
+    module: str
+    """Of the stage's function, if the script is the common one."""
     settings: dict[str, Any]
     config: dict[str, Any]
     """For settings that do not change the results, and so are no part of the cache key."""
@@ -53,7 +54,7 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
     )
     layout = Layout(logs.parent)
     files = snakemake.input, snakemake.output, snakemake.wildcards
-    job = Job(*files, settings, snakemake.config, layout.root)
+    job = Job(*files, snakemake.params.module, settings, snakemake.config, layout.root)
     subject = "".join(f"{name}: " for name in job.wildcards[:1])
     lines, failure = [f"settings: {snakemake.params.settings}"], ""
     try:
@@ -109,5 +110,11 @@ def _benchmark() -> str:
 
 
 def peak_megabytes() -> float:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6

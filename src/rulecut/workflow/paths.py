@@ -1,22 +1,13 @@
-"""Which files a run reads and writes, as Snakemake names them. `results.layout` says where."""
+"""Which files a run reads and writes, as Snakemake names them. `pipeline.layout` says where."""
 
-from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
-from rulecut.cluster.methods import METHODS, selectable
-from rulecut.pipeline.layout import PROFILES, STACKED, STUDY_TABLES, Layout
+from rulecut.cluster.methods import METHODS
+from rulecut.pipeline.graph import outputs_of, stages
+from rulecut.pipeline.layout import STACKED, STUDY_TABLES, Key, Layout
 from rulecut.workflow.plan import Plan
 
-_OF_EVERY_DATASET = (
-    *("table", "preparation", "space", "axes", "scores", "evidence", "choice", "stability"),
-    *("questions", "agreement", "moves", "verdicts", *PROFILES),
-)
-_OF_METHOD = {"explain": ("fidelity", "fidelity_curve"), "edited": ("edits",)}
-_DATASET_JOBS = (
-    *("download", "table", "encode", "explain", "edit", "score", "structure", "choose"),
-    *("agreement", "profiles", "figures", "export"),
-)
 _SUMMARY_JOBS = (
     *("scores", "assessments", "studies", "published", "partition_figures", "report", "record"),
 )
@@ -42,25 +33,29 @@ class Paths:
 
     def fitted(self, method: str, name: str = "{dataset}") -> dict[str, str]:
         """A method's files, by kind."""
-        declared = METHODS[method]
-        kinds = ["labels", *["trees"] * declared.rules, *["hierarchy"] * declared.hierarchy]
-        kinds += _OF_METHOD.get(method, ())
-        return {kind: self.dataset(kind, method, name=name) for kind in kinds}
+        return {key.kind: self.file(key, name) for key in outputs_of(method)}
 
-    def by_method(self, name: str, kind: str, methods: Iterable[str]) -> list[str]:
-        return [self.dataset(kind, method, name=name) for method in methods]
+    def file(self, key: Key, name: str) -> str:
+        return str(self.layout.dataset(name, *key))
 
-    def replicates(self, name: str) -> list[str]:
-        return [self.dataset("replicates", *shard, name=name) for shard in self._shards(name)]
+    def inputs(self, name: str, stage: str, argument: str, part: str = "") -> str | list[str]:
+        """The files, if any, that the table of stages gives to one argument of a job."""
+        given = self.plan.job(name, stage, part).inputs.get(argument)
+        if isinstance(given, Key):
+            return self.file(given, name)
+        return [self.file(key, name) for key in given or ()]
+
+    def made(self, name: str) -> list[Key]:
+        return [key for job in self.plan.jobs[name] for key in job.outputs]
 
     def draws(self, study: str) -> list[str]:
         return [self.study("draws", shard, study) for shard in self._draw_shards(study)]
 
     def shown(self, name: str) -> list[str]:
         """What a data set's figures and exports may read."""
-        files = [self.dataset(kind, name=name) for kind in _OF_EVERY_DATASET]
-        methods = self.plan.datasets[name].methods
-        return files + [file for method in methods for file in self.fitted(method, name).values()]
+        own = ("", *self.plan.datasets[name].methods)
+        keys = (key for key in self.made(name) if key.kind != "replicates" and key.method in own)
+        return [self.file(key, name) for key in keys]
 
     def report_inputs(self) -> list[str]:
         plan = self.plan
@@ -81,11 +76,9 @@ class Paths:
         plan = self.plan
         files = [*self.report_inputs(), self.top("report"), self.top("record")]
         for name, own in plan.datasets.items():
-            files += [*self.replicates(name), self.dataset("export", name=name)]
-            files += [] if plan.place(name) else [self.dataset("source", name=name)]
-            for method in own.methods:
-                while method := METHODS[method].after or "":
-                    files += self.fitted(method, name).values()
+            files += [self.file(key, name) for key in self.made(name)]
+            files += [self.dataset("export", name=name)]
+            files += [] if own.place else [self.dataset("source", name=name)]
         for name in plan.studies:
             files += self.draws(name)
             files += [self.study(kind, name=name) for kind in (*STUDY_TABLES, "neighbours")]
@@ -98,17 +91,14 @@ class Paths:
         files = [str(Path(file).relative_to(self.plan.results)) for file in self.outputs()]
         for name in self.plan.datasets:
             files += [file for method in METHODS for file in here.fitted(method, name).values()]
-            jobs += [f"{job}/{name}" for job in (*_DATASET_JOBS, *selectable())]
-            jobs += [f"bootstrap/{name}/{method}-{shard}" for method, shard in self._shards(name)]
+            files.append(here.dataset("history", name=name))
+            jobs += [f"{job}/{name}" for job in ("download", "figures", "export", *stages())]
+            jobs += [f"{j.stage.name}/{name}/{j.part}" for j in self.plan.jobs[name] if j.part]
         for job, name in product(("study", "neighbours"), self.plan.studies):
             jobs += [f"{job}/{name}", *(f"draw/{name}/{n}" for n in self._draw_shards(name))]
         files += [here.log(job) for job in jobs]
         files += [f"{here.top('benchmarks')}/{job}.tsv" for job in jobs]
         return list(dict.fromkeys(files))
-
-    def _shards(self, name: str) -> list[tuple[str, str]]:
-        own = self.plan.datasets[name]
-        return [(m, str(shard)) for m in own.resampled for shard in range(len(own.shards(m)))]
 
     def _draw_shards(self, study: str) -> list[str]:
         sizes = self.plan.studies[study].get("sizes")

@@ -1,19 +1,21 @@
 """From the config to what each job is told: its table's place, its settings, and its code."""
 
 import json
+from dataclasses import replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
+from rulecut.cluster.methods import selectable
+from rulecut.core.errors import RulecutError
 from rulecut.core.files import sha256
+from rulecut.pipeline import places
 from rulecut.pipeline.config import Config
-from rulecut.pipeline.settings import DatasetSettings
-from rulecut.sources import url_scheme
-from rulecut.workflow import tables
+from rulecut.pipeline.graph import Job, jobs
+from rulecut.pipeline.spec import Spec, files_in
 from rulecut.workflow.fingerprint import fingerprint, versions
 
-_ORDERED = ("edits", "column_weights", "kinds", "orders", "bins", "missing")
+_ORDERED = ("edits", "column_weights", "kinds", "orders", "bins", "missing", "means")
 """The keys whose mappings keep their order, since two patterns may match one column."""
 
 
@@ -21,63 +23,67 @@ class Plan:
     def __init__(self, config: Config, root: Path) -> None:
         self.config, self.root = config, root
         self.results = Path(config["results"]).expanduser()
-        self.datasets = {name: DatasetSettings(config, name) for name in config["datasets"]}
+        self.datasets = {
+            name: Spec.of(config, name, in_workflow=True) for name in config["datasets"]
+        }
+        self.jobs = {name: jobs(spec) for name, spec in self.datasets.items()}
         self.methods: list[str] = config["methods"]
         self.studies: dict[str, Config] = {study["name"]: study for study in config["studies"]}
-        self.published_datasets = [n for n, own in self.datasets.items() if own.option("published")]
-        self._digest = cache(tables.digest)
+        self.published_datasets = [n for n, own in self.datasets.items() if own.published]
+        self._digest = cache(places.digest)
 
-    def key(self, script: str, settings: Config, module: str = "") -> str:
+    def key(self, script: str, settings: Config, *modules: str) -> str:
         """All that a job's results depend on but its input files, as one canonical string.
 
         Snakemake notices neither an edited module nor two params that swap their values.
-        ``module`` is one that the script loads by its name.
+        ``modules`` are those that the script loads by their names.
         """
-        code = fingerprint(self.root / "scripts" / f"{script}.py", module)
+        code = fingerprint(self.root / "scripts" / f"{script}.py", *modules)
         return json.dumps(canonical(settings | {"code": code}), ensure_ascii=False)
 
-    def place(self, dataset: str) -> str | None:
-        """Of the user's own table. A catalogued download has none."""
-        path = self.datasets[dataset].option("path")
-        return path if not path or url_scheme(path) else str(Path(path).expanduser())
+    def job(self, dataset: str, stage: str, part: str = "") -> Job:
+        """Any stage's, so that a target may name a method or a shard that the config does not."""
+        for job in self.jobs[dataset]:
+            if (job.stage.name, job.part) == (stage, part):
+                return job
+        if stage not in selectable():
+            raise RulecutError(f"The config asks for no {stage} {part} of {dataset}.")
+        spec = self.datasets[dataset]
+        spec = replace(spec, general=spec.general | {"methods": [*self.methods, stage]})
+        return next(job for job in jobs(spec) if job.stage.name == stage)
 
     def places(self) -> dict[str, str]:
-        return {name: place for name in self.datasets if (place := self.place(name))}
+        """Of the user's own tables. A catalogued download has none."""
+        return {name: spec.place for name, spec in self.datasets.items() if spec.place}
 
     def is_declared(self, dataset: str) -> bool:
         """Whether the table can be a rule's input: a file, and no wildcard hides in its path."""
-        place = self.place(dataset)
+        place = self.datasets[dataset].place
         return not place or (Path(place).is_file() and not set("{}<>") & set(place))
-
-    def file_name(self, dataset: str) -> str:
-        own = self.datasets[dataset]
-        if place := self.place(dataset):
-            return Path(place.partition("?")[0] if url_scheme(place) else place).absolute().name
-        address = PurePosixPath(unquote(urlsplit(own.option("url") or "").path))
-        return own.option("file") or address.name
 
     def digest(self, dataset: str) -> str | None:
         """As it was when the run first asked."""
-        place = self.place(dataset)
-        return self._digest(place) if place else self.datasets[dataset].option("sha256").lower()
+        spec = self.datasets[dataset]
+        return self._digest(spec.place) if spec.place else str(spec.sha256).lower()
 
     def changed_tables(self) -> list[str]:
-        places = self.places().items()
-        return [place for name, place in places if tables.digest(place) != self.digest(name)]
+        own = self.places().items()
+        return [place for name, place in own if places.digest(place) != self.digest(name)]
 
     # Each of the methods below gives the settings of the rule of its name.
 
     def download(self, dataset: str) -> Config:
         """Its source is left out, since it changes no byte."""
-        url = self.datasets[dataset].option("url")
-        return {"file": self.file_name(dataset), "sha256": self.digest(dataset), "url": url}
+        spec = self.datasets[dataset]
+        return {"file": spec.file_name, "sha256": self.digest(dataset), "url": spec.url}
 
     def table(self, dataset: str) -> Config:
-        return self.datasets[dataset].table() | {
-            "file": self.file_name(dataset),
+        files = files_in(self.datasets[dataset].recipe).values()
+        return self.job(dataset, "table").settings | {
+            "others": [self._digest(file) for file in files],
             "sha256": self.digest(dataset),
-            "listed": self.datasets[dataset].option("sha256"),
-            "undeclared": None if self.is_declared(dataset) else self.place(dataset),
+            "listed": self.datasets[dataset].sha256,
+            "undeclared": None if self.is_declared(dataset) else self.datasets[dataset].place,
         }
 
     def draw(self, study: str, shard: int) -> Config:
@@ -94,7 +100,7 @@ class Plan:
         return {"datasets": self.published_datasets, "figures": [sha256(file) for file in files]}
 
     def record(self) -> Config:
-        used = {name: own.entry for name, own in self.datasets.items()}
+        used = {name: self.config["catalogue"][name] for name in self.datasets}
         return {
             "config": self.config | {"catalogue": used},
             "inputs": {name: self.digest(name) for name in self.datasets},

@@ -1,6 +1,6 @@
 """The columns that an edit may ask about: those that formed the clusters, and all the others."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,20 +8,26 @@ import pandas as pd
 
 from rulecut.cluster.space.space import Space, embed
 from rulecut.core.errors import RulecutError
-from rulecut.core.phrases import choices
-from rulecut.data.columns import USABLE_KINDS, Column, declared_columns, level_key
+from rulecut.core.phrases import choices, listing
+from rulecut.data.columns import USABLE_KINDS, Column, Role, declared_columns, level_key
 from rulecut.data.derived import column_values, source_columns
 from rulecut.data.series import describe
+from rulecut.tree.tree import Tree
 
 
 def named_columns(name: str, space: Space, frame: pd.DataFrame) -> list[Column]:
     """The column of that name. A list of choices stands for the columns of its single choices."""
     inside = {column.name: column for column in space.table.visible}
     known = list(dict.fromkeys([*inside, *map(str, frame.columns)]))
-    alike = [other for other in known if level_key(other) == level_key(name)]
+    columns = declared_columns(frame) | inside
+    alike = [
+        c.name for c in columns.values() if level_key(name) in map(level_key, (c.name, c.title))
+    ]
     if name not in known and len(alike) != 1:
         raise RulecutError(f"The table has no column {name!r}. {choices(name, known)}")
     name = name if name in known else alike[0]
+    if name not in known:
+        raise RulecutError(f"A rule cannot ask about {name!r}, which is an id or was ignored.")
     if name in inside:
         return [inside[name]]
     derived = [c for c in inside.values() if name in (s.name for s in source_columns([c]))]
@@ -48,11 +54,21 @@ def choice_column(known: Sequence[Column], choice: object) -> Column:
 
 
 def with_columns(space: Space, frame: pd.DataFrame, columns: Iterable[Column]) -> Space:
-    """The same embedding, with the values of further columns that count for nothing in it."""
-    table = space.table
-    present = {column.name for column in table.columns}
-    added = [replace(c, role="ignore") for c in {c.name: c for c in columns}.values()]
-    if not (added := [column for column in added if column.name not in present]):
+    """The same embedding, with the values of further columns that count for nothing in it.
+
+    A kept tree may read a column otherwise than these rows were read. Questions then follow the
+    tree, and the embedding keeps its own column under another name.
+    """
+    table, own = space.table, {column.name: column for column in space.table.columns}
+    added = []
+    for name, column in {column.name: column for column in columns}.items():
+        if name not in own:
+            added.append(replace(column, role="ignore"))
+        elif _reading(present := own[name]) != _reading(column):
+            added.append(replace(column, role="rules_only" if present.in_rules else "ignore"))
+            role: Role = "inertia_only" if present.in_inertia else "ignore"
+            own[name] = replace(present, name=f"{name} (as read)", role=role, copy_of=name)
+    if not added:
         return space
 
     def widened(block: np.ndarray, categorical: bool) -> np.ndarray:
@@ -61,11 +77,45 @@ def with_columns(space: Space, frame: pd.DataFrame, columns: Iterable[Column]) -
 
     wider = replace(
         table,
-        columns=(*table.columns, *added),
+        columns=(*own.values(), *added),
         numbers=widened(table.numbers, False),
         codes=widened(table.codes, True),
     )
-    return embed(wider, scale=space.standardise)
+    return embed(wider.without_unseen(), scale=space.standardise)
+
+
+def on_rows(tree: Tree, frame: pd.DataFrame) -> Tree:
+    """The same questions, on columns that know these rows' new levels and gaps.
+
+    A new level answers no, as it does in `Tree.predict`.
+    """
+    if absent := [
+        column.name for column in source_columns(tree.columns) if column.name not in frame
+    ]:
+        raise RulecutError(
+            f"Your edited segments ask about {listing(absent)}, which the table now lacks or "
+            "ignores. Put that back, or drop the edits with `rulecut edit` and --reset."
+        )
+    known = {column.name: _knowing(column, frame) for column in tree.columns}
+    questions = (replace(s.question, column=known[s.question.column.name]) for s in tree.splits)
+    splits = (replace(s, question=q) for s, q in zip(tree.splits, questions, strict=True))
+    return replace(tree, splits=tuple(splits))
+
+
+def _knowing(column: Column, frame: pd.DataFrame) -> Column:
+    values, count = column_values(column, frame), len(column.levels)
+    gaps = values == count if column.is_categorical else np.isnan(values)
+    column = replace(column, has_missing=column.has_missing or bool(gaps.any()))
+    if column.kind != "nominal" or column.derived or not (unseen := values > count).any():
+        return column
+    new = sorted(frame[column.name][unseen].unique().tolist(), key=str)
+    return replace(column, levels=(*column.levels, *new))
+
+
+def _reading(column: Column) -> tuple[object, ...]:
+    derived = column.derived and replace(column.derived, sources=())
+    sources = [_reading(source) for source in column.derived.sources] if column.derived else ()
+    return column.name, column.kind, column.levels, column.edges, derived, sources
 
 
 def asking_only(space: Space, columns: Iterable[Column]) -> Space:
@@ -80,10 +130,10 @@ def asking_only(space: Space, columns: Iterable[Column]) -> Space:
     return replace(space, table=replace(space.table, columns=tuple(map(role, space.table.columns))))
 
 
-def asking_all(space: Space, frame: pd.DataFrame) -> Space:
+def asking_all(space: Space, frame: pd.DataFrame, barred: Collection[str] = ()) -> Space:
     """The same embedding, in which questions may also be about columns that preparing set aside."""
     allowed = [c for c in declared_columns(frame).values() if c.in_rules and c.name in frame]
-    usable = (c.name for c in allowed if c.kind in USABLE_KINDS)
+    usable = (c.name for c in allowed if c.kind in USABLE_KINDS and c.name not in barred)
     own = [column for name in usable for column in named_columns(name, space, frame)]
     space = with_columns(space, frame, own)
     return asking_only(space, [*own, *(c for c in space.table.columns if c.in_rules)])

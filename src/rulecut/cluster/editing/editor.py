@@ -2,14 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rulecut.cluster.editing.columns import asking_only, choice_column, named_columns, with_columns
+from rulecut.cluster.editing.columns import (
+    asking_only,
+    choice_column,
+    named_columns,
+    on_rows,
+    with_columns,
+)
 from rulecut.cluster.editing.measuring import measured
+from rulecut.cluster.editing.notices import split_below_size
 from rulecut.cluster.editing.questions import place_text, question_at, rounder
 from rulecut.cluster.grow.divclus import grow
 from rulecut.cluster.grow.nodes import Grower
@@ -31,13 +39,20 @@ MAX_NAME = 200
 class Editor:
     """Each edit returns a sentence that says what it did."""
 
-    def __init__(
-        self, tree: Tree, space: Space, frame: pd.DataFrame, min_cluster_size: float
-    ) -> None:
-        self.tree, self.frame = tree, frame
-        self.space = with_columns(space, frame, tree.columns)
-        self.points, self.least = space.points(), min_cluster_size
-        self.names: list[str | None] = list(tree.names or [None] * tree.n_clusters)
+    tree: Tree
+    names: list[str | None]
+
+    def __init__(self, space: Space, frame: pd.DataFrame, min_cluster_size: float) -> None:
+        self.space, self.frame, self.least = space, frame, min_cluster_size
+        self.points = space.points()
+
+    def resume(self, tree: Tree) -> None:
+        """Go on from a tree, which may have been made on other rows."""
+        tree = on_rows(tree, self.frame)
+        self.space = with_columns(self.space, self.frame, tree.columns)
+        self.tree = measured(tree, self.space, self.points)
+        titles = enumerate(tree.titles)
+        self.names = [None if name == default_name(label) else name for label, name in titles]
 
     def labels(self) -> np.ndarray:
         return self.tree.labels(self.space.table)
@@ -47,8 +62,9 @@ class Editor:
             raise RulecutError("Give each segment's number with its name, such as {0: 'Loyal'}.")
         given = {self._segment(segment): _checked_name(name) for segment, name in names.items()}
         new = [given.get(label, name) for label, name in enumerate(self.names)]
-        self._adopt(self.tree, self.tree.cluster_of, new)
-        return f"Named {joined([f'segment {label} {name!r}' for label, name in given.items()])}."
+        self.tree, self.names = replace(self.tree, names=_titles(new)), new
+        named = [f"segment {self._called(label)} {name!r}" for label, name in given.items()]
+        return f"Named {joined(named)}."
 
     def merge(self, segments: Sequence[Any]) -> str:
         listed = segments if isinstance(segments, list | tuple) else [segments]
@@ -58,9 +74,11 @@ class Editor:
         names[first] = next((names[label] for label in merging if names[label]), None)
         kept = [label for label in range(len(names)) if label not in merging[1:]]
         cluster_of = [kept.index(first if c in merging else c) for c in self.tree.cluster_of]
-        self._adopt(self.tree, cluster_of, [names[label] for label in kept])
-        moved = " The later segments' numbers moved down." if merging[1] < len(kept) else ""
-        return f"Merged segments {joined(list(map(str, merging)))} into segment {first}.{moved}"
+        called, own = list(map(self._called, merging)), self.tree.given
+        tree = replace(self.tree, given=own and tuple(own[label] for label in kept))
+        self._adopt(tree, cluster_of, [names[label] for label in kept])
+        moved = " The later segments' numbers moved down." * (merging[1] < len(kept) and not own)
+        return f"Merged segments {joined(called)} into segment {called[0]}.{moved}"
 
     def split(self, segment: Any, column: str | None = None, at: Any = None) -> str:
         label = self._segment(segment)
@@ -69,8 +87,9 @@ class Editor:
         question = self._question(label, column, at)
         self._divide(label, question)
         return (
-            f"Split segment {label}: it keeps the rows with {condition_text(question.yes)}, and "
-            f"the others are segment {len(self.names) - 1}."
+            f"Split segment {self._called(label)}: it keeps the rows with "
+            f"{condition_text(question.yes)}, and the others are segment "
+            f"{self._called(len(self.names) - 1)}."
         )
 
     def move(self, column: str, old: Any, new: Any) -> str:
@@ -91,7 +110,7 @@ class Editor:
             places = joined(list(dict.fromkeys(map(place_text, cuts))))
             raise RulecutError(f"No rule cuts {name!r} at {old}. It is cut at {places}.")
         moved = self._moved(before, after)
-        if emptied := self._emptied(moved):
+        if emptied := self.emptied(moved):
             raise RulecutError(f"Cutting {name!r} at {new} would leave {emptied} without rows.")
         self.tree = moved
         return f"Moved the threshold of {name} from {old} to {new}."
@@ -104,11 +123,11 @@ class Editor:
         for digits in (2, 1):
             for place in range(len(start.splits)):
                 question = self.tree.splits[place].question
-                if question.column.notation.get("flag"):
+                if question.column.flag:
                     continue
                 for value in rounder(question, digits):
                     tried = self._moved(question, replace(question, threshold=value))
-                    if tried.explained_inertia >= floor and not self._emptied(tried):
+                    if tried.explained_inertia >= floor and not self.emptied(tried):
                         self.tree = tried
                         break
         changes = dict.fromkeys(
@@ -127,7 +146,7 @@ class Editor:
         k, named = len(self.names), any(self.names)
         if not questions:
             raise RulecutError("Name at least one column to ask about first.")
-        self._adopt(replace(self.tree.unmerged(), splits=()), [0], [None])
+        self._adopt(replace(self.tree.unmerged(), splits=(), given=()), [0], [None])
         for column, at in questions:
             self._divide(*self._best_place(column, at))
         fixed = [condition_text(split.question.yes) for split in self.tree.splits]
@@ -157,7 +176,13 @@ class Editor:
         return max(found, key=lambda each: each[0])[1:]
 
     def _segment(self, segment: Any) -> int:
-        """A segment's number, from that or from its name."""
+        """A segment's place, from its name, its number or the user's own label for it."""
+        if own := list(map(str, self.tree.given)):
+            for known in (own, self.tree.titles):
+                if str(segment) in known:
+                    return known.index(str(segment))
+            if not any(isinstance(label, str | bool) for label in self.tree.given):
+                raise RulecutError(f"There is no segment {segment!r}. {choices(segment, own)}")
         if isinstance(segment, str):
             if segment.strip().isdecimal() and int(segment) < len(self.names):
                 return int(segment)
@@ -170,6 +195,9 @@ class Editor:
         raise RulecutError(
             f"There is no segment {segment!r}: they count from 0 to {len(self.names) - 1}.{advice}"
         )
+
+    def _called(self, label: int) -> str:
+        return str(self.tree.given[label] if self.tree.given else label)
 
     def _question(self, label: int, column: str | None, at: Any) -> Question:
         """The best question for a segment, the best on a column, or the one given."""
@@ -186,7 +214,7 @@ class Editor:
             grower = Grower(space, least)
             if division := best_division(Tally(grower, grower.node(rows.astype(np.int32)))):
                 if least != self.least:
-                    notify(f"Segment {label} could be split only by going below the smallest size.")
+                    notify(split_below_size(self._called(label)))
                 return replace(division.question, column=own[division.question.column.name])
         about = f" on {column!r}" if columns else ""
         raise RulecutError(f"The rows of segment {label} do not differ{about}, so it has no split.")
@@ -226,7 +254,9 @@ class Editor:
                     cluster_of.append(new)
                 elif no:
                     cluster_of[leaf] = new
-        self._adopt(replace(self.tree, splits=tuple(splits)), cluster_of, [*self.names, None])
+        own = self.tree.given and (*self.tree.given, _further(self.tree.given))
+        tree = replace(self.tree, splits=tuple(splits), given=own)
+        self._adopt(tree, cluster_of, [*self.names, str(own[-1]) if own else None])
 
     def _moved(self, before: Question, after: Question) -> Tree:
         place = {"threshold": after.threshold, "codes": after.codes}
@@ -239,7 +269,7 @@ class Editor:
         moved = replace(self.tree, splits=tuple(splits), proven=False)
         return measured(moved, self.space, self.points)
 
-    def _emptied(self, tree: Tree) -> str:
+    def emptied(self, tree: Tree) -> str:
         """The part of a segment that has rows now, and none in ``tree``."""
         sizes = zip(self.tree.unmerged().sizes, tree.unmerged().sizes, strict=True)
         for leaf, (before, after) in enumerate(sizes):
@@ -249,12 +279,22 @@ class Editor:
         return ""
 
     def _adopt(self, tree: Tree, cluster_of: Sequence[int], names: list[str | None]) -> None:
-        titles = [name or default_name(label) for label, name in enumerate(names)]
-        if repeated := [title for title in titles if titles.count(title) > 1]:
-            raise RulecutError(f"Two segments would be called {repeated[0]!r}.")
-        shown = tuple(titles) if any(names) else ()
-        tree = replace(tree, cluster_of=tuple(cluster_of), names=shown, proven=False)
+        tree = replace(tree, cluster_of=tuple(cluster_of), names=_titles(names), proven=False)
         self.tree, self.names = measured(tree, self.space, self.points), names
+
+
+def _titles(names: Sequence[str | None]) -> tuple[str, ...]:
+    titles = [name or default_name(label) for label, name in enumerate(names)]
+    if repeated := [title for title in titles if titles.count(title) > 1]:
+        raise RulecutError(f"Two segments would be called {repeated[0]!r}.")
+    return tuple(titles) if any(names) else ()
+
+
+def _further(given: Sequence[Any]) -> Any:
+    """A label for a new segment, of the kind that the user's own are."""
+    if not any(isinstance(label, str | bool) for label in given):
+        return max(given) + 1
+    return next(name for n in count(len(given)) if (name := default_name(n)) not in given)
 
 
 def _is_cut(question: Question) -> bool:

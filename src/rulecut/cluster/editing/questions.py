@@ -51,7 +51,7 @@ def rounder(question: Question, digits: int) -> Iterator[float]:
     value = question.threshold
     if question.column.is_categorical or not math.isfinite(value) or value == 0:
         return
-    if "time" in question.column.notation:
+    if question.column.notation.time:
         seconds = (3_600, 900)[digits - 1]
         ends = [value // seconds * seconds, (value // seconds + 1) * seconds]
     elif question.column.kind == "date":
@@ -73,7 +73,7 @@ def _threshold(column: Column, at: Any) -> float:
         if column.kind == "date":
             moment = pd.to_datetime(str(at), utc=True, format="ISO8601").tz_localize(None)
             value = float(moment.to_datetime64().astype("datetime64[us]").astype(np.int64))
-        elif "time" in column.notation and isinstance(at, str):
+        elif column.notation.time and isinstance(at, str):
             value = float(read_seconds(pa.array([at]))[0])
         else:
             value = float(at.replace(",", "") if _GROUPED.fullmatch(str(at)) else at)

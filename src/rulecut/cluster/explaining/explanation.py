@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from rulecut.cluster.editing.notices import explained_on_sample, rules_limited
 from rulecut.cluster.explaining.surrogate import Labelled, surrogates
 from rulecut.cluster.grow.grouping_kernels import EXACT_LEVELS
 from rulecut.cluster.grow.nodes import Grower
@@ -16,7 +17,6 @@ from rulecut.core.compute.seeds import stream
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_CLUSTERS, whole_number
 from rulecut.core.notices import notify
-from rulecut.core.options import option
 from rulecut.data.table import Table
 from rulecut.tree.tree import Tree
 
@@ -31,6 +31,10 @@ _MOST_RULES, _RULES_PER_LABEL = 30, 3
 """Where the default stops, however much more rules help: the larger of the two."""
 _WORTH = 0.005
 """The least gain in held-out fidelity for which the default takes more rules."""
+
+
+_HAIR = 0.02
+"""The held-out fidelity that plainer rules may cost."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +85,12 @@ def explain_labels(
         idle = len(held) - max(present, _enough(held, len(rows.labels)))
         if max_rules is None and idle >= _PATIENCE:
             break
+    # Labels that follow rules exactly get those rules, even where one of them finds few rows.
     exact = _share(rows.confusion(trees[-1])) == 1 and _share(held[-1]) == max(map(_share, held))
+    exact = exact and _share(held[-1]) >= 1 - _HAIR
     chosen = len(trees) if max_rules or exact else _enough(held, len(rows.labels))
     if max_rules is None and not exact and len(trees) == limit and chosen > limit - _PATIENCE:
-        notify(f"No more than {limit} rules were tried. Raise that with {option('max_rules')}.")
+        notify(rules_limited(limit))
 
     fitted = [known.confusion(tree) for tree in trees]
     curve = pd.DataFrame(
@@ -110,6 +116,13 @@ def explain_labels(
     return Explanation(_measured(whole, tree), _share(own), _share(other), segments, curve)
 
 
+def plain_enough(plain: Explanation, faithful: Explanation) -> bool:
+    """Whether rules on fewer columns are within a hair, or a standard error, and miss no label."""
+    best, rows = faithful.held_out, min(_HELD_ROWS, faithful.segments["rows"].sum())
+    near = plain.held_out >= best - max(_HAIR, np.sqrt(best * (1 - best) / rows))
+    return bool(near) and set(plain.tree.cluster_of) >= set(faithful.tree.cluster_of)
+
+
 def _labelled(table: Table, labels: np.ndarray) -> Labelled:
     if labels.shape != (len(table),) or labels.dtype.kind not in "iu":
         raise RulecutError(f"Expected {len(table):,} whole-number labels, one per row.")
@@ -128,10 +141,7 @@ def _sampled(rows: Labelled, seed: int | None) -> Labelled:
     """At most about `_SAMPLE_ROWS`, with more than their share of the rare labels."""
     if len(rows.labels) <= _SAMPLE_ROWS:
         return rows
-    notify(
-        f"The rules were chosen, and their held-out fidelity measured, on a sample of about "
-        f"{_SAMPLE_ROWS:,} of the {len(rows.labels):,} rows. Their fidelity counts all the rows."
-    )
+    notify(explained_on_sample(_SAMPLE_ROWS, len(rows.labels)))
     totals = np.bincount(rows.labels, rows.weights)
     odds = rows.weights * (1 / totals.sum() + 1 / totals[rows.labels] / np.count_nonzero(totals))
     chance = np.minimum(1, odds * _SAMPLE_ROWS / 2)

@@ -31,16 +31,25 @@ class Method:
     """Whether ``fit`` takes a ``seed``."""
     after: str | None = None
     """The method whose `Fit` it takes as ``start``."""
-    hierarchy: bool = False
-    """Whether its `Fit` has a hierarchy to draw."""
-    selectable: bool = True
-    """False if a stage of its own makes it, for one K, when other settings ask for it."""
+    kinds: tuple[str, ...] = ()
+    """What it gives beside labels and trees."""
+    key: str = ""
+    """The config key that asks for it, if a stage of its own makes it, for one K."""
     yardstick: bool = False
     """Whether `segment` runs it, to show what rules cost."""
     megabytes: float = 60
     """Its memory for a million cells of the table."""
     minutes: float = 1
     """Its time for a million cells."""
+
+    @property
+    def selectable(self) -> bool:
+        """Whether the config's ``methods`` may list it."""
+        return not self.key
+
+    @property
+    def hierarchy(self) -> bool:
+        return "hierarchy" in self.kinds
 
     def __str__(self) -> str:
         return self.title
@@ -105,7 +114,7 @@ for _method in (
         "It joins the two most alike groups of rows, again and again. It gives no rules.",
         "rulecut.cluster.methods.ward",
         options=("max_rows",),
-        hierarchy=True,
+        kinds=("hierarchy",),
         minutes=0.5,
     ),
     Method(
@@ -131,14 +140,23 @@ for _method in (
         "Rules for your labels",
         "It finds yes-or-no questions that give the labels which you already have.",
         rules=True,
-        selectable=False,
+        kinds=("fidelity", "fidelity_curve", "clauses"),
+        key="explain",
+    ),
+    Method(
+        "aimed",
+        "Segments aimed at your target",
+        "It finds yes-or-no questions that part the rows by the outcome which you named.",
+        rules=True,
+        key="target",
     ),
     Method(
         "edited",
         "Your edited segments",
         "These are the segments as you changed them, measured again on the rows.",
         rules=True,
-        selectable=False,
+        kinds=("edits",),
+        key="edits",
     ),
 ):
     register(_method)

@@ -2,15 +2,21 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+
+from platformdirs import user_state_path
 
 StrPath = str | os.PathLike[str]
 
 RECEIPTS = ".rulecut-written"
 """In a results folder: the checksums of what rulecut wrote there. Parquet has a stamp instead."""
 PARTIAL_NAME_LENGTH = 50
+_UNSIGNED = (".csv", ".tsv", ".html")
+"""These do not show that they were changed. Outside a results folder, their receipts lie in the
+user's own folder for programs' state."""
 
 
 @contextmanager
@@ -20,7 +26,11 @@ def replacing(path: StrPath) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial(path)
     try:
+        if path.is_file() and not path.is_symlink():  # What was private is so from the start.
+            partial.touch(0o600)
         yield partial
+        if path.is_file() and not path.is_symlink():
+            shutil.copymode(path, partial)
         _write_receipt(path, partial)
         partial.replace(path)
     finally:
@@ -40,7 +50,11 @@ def sha256(path: StrPath) -> str:
 def written_digests(path: Path) -> list[str]:
     """The checksums of what rulecut last wrote at ``path``, if it kept a receipt."""
     receipt = _receipt(path)
-    return receipt.read_text("ascii", "replace").split() if receipt and receipt.is_file() else []
+    return (
+        receipt.read_text("ascii", "replace").split()
+        if receipt and os.access(receipt, os.R_OK)
+        else []
+    )
 
 
 def _partial(path: Path) -> Path:
@@ -55,7 +69,9 @@ def _receipt(path: Path) -> Path | None:
         if os.access(folder / RECEIPTS, os.W_OK):
             name = hashlib.sha256(os.fsencode(path.relative_to(folder))).hexdigest()[:32]
             return folder / RECEIPTS / name
-    return None
+    if path.suffix.lower() not in _UNSIGNED:
+        return None
+    return user_state_path("rulecut") / hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
 
 
 def _write_receipt(path: Path, content: Path) -> None:
@@ -63,5 +79,7 @@ def _write_receipt(path: Path, content: Path) -> None:
     if receipt := _receipt(path):
         digests = dict.fromkeys([sha256(content), *written_digests(path)])
         partial = _partial(receipt)
-        partial.write_text("\n".join(list(digests)[:16]), "ascii")
-        partial.replace(receipt)
+        with suppress(OSError) if receipt.parent.name != RECEIPTS else nullcontext():
+            receipt.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_text("\n".join(list(digests)[:16]), "ascii")
+            partial.replace(receipt)

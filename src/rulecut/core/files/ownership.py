@@ -4,17 +4,18 @@ A command that fills a results folder works inside `claim`. One that writes a si
 `check_target` first. Both then write through `files.replacing`, which keeps the receipts.
 """
 
-import fcntl
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import PARTIAL_NAME_LENGTH, RECEIPTS, StrPath, sha256, written_digests
 from rulecut.core.files.signatures import is_result, is_single_output
+from rulecut.core.files.swapping import settle
 
 _LOCK = ".lock"
 _EDITABLE = "config.yaml"
@@ -29,23 +30,25 @@ _OWN_PARTIAL = re.compile(r"\.(.+\.\d{12,}|(.+\.svg|(labels|rules|README)\.\w+)\
 @contextmanager
 def claim(
     folder: StrPath, outputs: Iterable[StrPath], inputs: Iterable[StrPath] = ()
-) -> Iterator[TextIO]:
+) -> Iterator[None]:
     """Hold a results folder, in which ``outputs`` may then be replaced or removed.
 
     ``outputs`` are files and folders, named from ``folder``. A refusal changes nothing on disk.
-    The lock lasts as long as the file that is yielded is open, in this process or a child.
     """
     outputs = list(outputs)
     check_folder(folder, outputs, inputs)
-    with hold(folder, outputs) as held:
-        yield held
+    held = hold(folder, outputs)
+    try:
+        yield
+    finally:
+        held.release()
 
 
 def check_folder(
     folder: StrPath, outputs: Iterable[StrPath], inputs: Iterable[StrPath] = ()
 ) -> None:
     """Refuse ``outputs`` of ``folder`` that are, or hold, an input or a file of the user's."""
-    folder = Path(folder)
+    settle(folder := Path(folder))
     paths, sources = [folder / output for output in outputs], _Inputs(inputs)
     advice = "Move it, or choose another folder for the results."
     sources.refuse_inside(folder, advice)
@@ -59,18 +62,17 @@ def check_folder(
                 raise RulecutError(f"{_not_ours(path)}, and this would replace it. {advice}")
 
 
-def hold(folder: StrPath, outputs: Iterable[StrPath] = ()) -> TextIO:
-    """Lock a checked folder until the file is closed, and delete half-written ``outputs``."""
+def hold(folder: StrPath, outputs: Iterable[StrPath] = ()) -> BaseFileLock:
+    """Lock a checked folder, and delete half-written ``outputs``. A kill frees the lock."""
     folder = Path(folder)
     (folder / RECEIPTS).mkdir(parents=True, exist_ok=True)
-    lock = (folder / _LOCK).open("a")
+    lock = _locked(folder, "command")
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        raise RulecutError(
-            f"Another run is writing to {folder.resolve()}. Wait for it, or choose another folder."
-        ) from None
+        hold_for_parent(folder).release()
+    except RulecutError:
+        lock.release()
+        raise
+    settle(folder)
     for path in (folder / RECEIPTS).glob(".*.partial"):
         path.unlink()
     names: dict[Path, set[str]] = {}
@@ -83,15 +85,27 @@ def hold(folder: StrPath, outputs: Iterable[StrPath] = ()) -> TextIO:
     return lock
 
 
-def remove(folder: StrPath, outputs: Iterable[StrPath]) -> None:
-    """Delete what rulecut wrote at or under ``outputs`` of a claimed folder, and nothing else."""
+def hold_for_parent(folder: StrPath) -> BaseFileLock:
+    """For a child of the command that holds the folder, so that it stays held if that is killed."""
+    return _locked(Path(folder), "child")
+
+
+def _locked(folder: Path, name: str) -> BaseFileLock:
+    lock = FileLock(folder / RECEIPTS / f"{name}.lock", timeout=0, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise RulecutError(
+            f"Another run is writing to {folder.resolve()}. Wait for it, or choose another folder."
+        ) from None
+    return lock
+
+
+def ours(folder: StrPath, outputs: Iterable[StrPath]) -> list[Path]:
+    """What rulecut wrote at or under ``outputs``, named from the folder."""
     folder = Path(folder)
-    for output in (folder / output for output in outputs):
-        for path in list(_files(output)):
-            if _is_ours(folder, path):
-                path.unlink()
-        if output.is_dir() and not output.is_symlink() and not any(output.iterdir()):
-            output.rmdir()
+    files = (path for output in outputs for path in _files(folder / output))
+    return [path.relative_to(folder) for path in files if _is_ours(folder, path)]
 
 
 def check_target(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:

@@ -43,7 +43,7 @@ def is_result(folder: Path, path: Path, *, used: bool) -> bool:
         if footer := parquet_footer(path):
             return bool(_STAMP.search(footer))
         return used and b"PAR1".startswith(_head(path)[:4])  # Cut short.
-    if re.fullmatch(r"datasets/[^/]+/export/(labels|rules)\.xlsx", name):
+    if re.fullmatch(r"datasets/[^/]+/export/((labels|rules|segments)\.xlsx|segments\.pptx)", name):
         return _is_workbook(path)
     if source := re.fullmatch(r"datasets/([^/]+)/source", name):
         return used and (folder / "logs" / "download" / f"{source[1]}.log").is_file()
@@ -94,8 +94,8 @@ def _is_workbook(path: Path) -> bool:
 
 
 def _is_edited_config(folder: Path, path: Path) -> bool:
-    """A program that edits the saved config drops its heading, but keeps all its keys."""
+    """A program that edits the saved config drops its heading, but keeps its keys."""
     text = path.read_bytes()
-    keys = (b"results", b"catalogue", b"conda_env", b"download_retries")
+    keys = (b"results", b"catalogue", b"datasets", b"inherit")
     saved = written_digests(path) or (folder / "logs" / "snakemake.log").exists()
     return bool(saved) and all(re.search(rb"\b%s\"?:" % key, text) for key in keys)

@@ -1,6 +1,5 @@
-"""The stages: plain functions from tables and settings to tables, a module for each.
+"""The stages' functions, a module for each. `rulecut.pipeline.graph` declares them.
 
-A stage takes `Stored` inputs by position or by name, and keyword settings from `settings`. It
-returns its outputs by kind, and reads and writes no file of the results folder. Snakemake's scripts
-and `rulecut.api` both call these functions.
+A stage reads and writes no file of the results folder, so a workflow job and a run in one process
+call the same function.
 """

@@ -10,15 +10,15 @@ from rulecut.assess import agreement as agreeing
 from rulecut.core.notices import collect_notices
 from rulecut.partitions.compare import compare
 from rulecut.partitions.indices import INDICES
-from rulecut.pipeline.kinds import Outputs, Stored, label_frames
+from rulecut.pipeline.kinds import Labels, Outputs, Stored, Typed, label_frames
 from rulecut.pipeline.stages.classes import known_classes
 
 
 def agreement(
-    classes: Stored, labels: Mapping[str, Stored], *, tests: dict[str, Any] | None
+    classes: Typed, labels: Mapping[str, Labels], *, tests: dict[str, Any] | None
 ) -> Outputs:
     """Without ``tests`` against chance, there are only the distances between the methods."""
-    frames, known = label_frames(labels), known_classes(classes)
+    frames, known = label_frames(labels, classes.data), known_classes(classes)
     if tests is None:
         return {"agreement": Stored(_distances(frames))}
     with collect_notices() as notices:
@@ -26,7 +26,7 @@ def agreement(
         moving = agreeing.moves(frames, classes=known)
     moves = next(iter(labels.values())).data.select([0])
     for name, column in zip(moving.column_names, moving.columns, strict=True):
-        moves = moves.append_column(name, column)
+        moves = moves.append_column(name, [classes.data.scattered(column.to_numpy(), 0)])
     return {"agreement": Stored(pairs), "moves": Stored(moves, {"notices": notices})}
 
 

@@ -1,19 +1,23 @@
 """Refit a method's trees on one shard of the bootstrap's replicates."""
 
+from functools import partial
 from typing import Any
+
+import pandas as pd
 
 from rulecut.assess import stability
 from rulecut.assess.budget import affordable
 from rulecut.cluster.editing.columns import with_columns
 from rulecut.core.notices import collect_notices
-from rulecut.pipeline.kinds import Outputs, Stored
-from rulecut.pipeline.stages.trees import trees_by_k
+from rulecut.pipeline.kinds import Embedded, Frame, Outputs, Stored, Trees, Typed, trees_by_k
+from rulecut.pipeline.offer import chosen
 
 
 def bootstrap(
-    space: Stored,
-    trees: Stored,
-    table: Stored | None = None,
+    space: Embedded,
+    trees: Trees,
+    table: Typed | None = None,
+    preparation: Frame | None = None,
     *,
     method: str,
     ks: list[int],
@@ -31,7 +35,7 @@ def bootstrap(
     (first, stop), shown, rows = replicates, trees_by_k(method, trees, ks), space.data
     if table is not None:
         asked = [column for tree in shown.values() for column in tree.columns]
-        rows = with_columns(rows, table.data, asked)
+        rows = with_columns(rows, table.data.frame, asked)
     with collect_notices() as notices:
         if total:
             count = affordable(rows, ks[-1], total, max_rows, budget)
@@ -43,7 +47,15 @@ def bootstrap(
             limits = {
                 key: options[key] for key in options.keys() & {"min_cluster_size", "max_depth"}
             }
-            raw = stability.quick_bootstrap(
-                rows, shown, range(first, stop), random_state=seed, **limits
-            )
+            refits = partial(stability.quick_bootstrap, rows, replicates=range(first, stop))
+            # The chosen candidate's refits keep to the size that its own search kept to.
+            facts, parts = chosen(preparation), []
+            if facts.get("least") and facts["k"] in shown:
+                own, least = (
+                    {facts["k"]: shown.pop(facts["k"])},
+                    {"min_cluster_size": facts["least"]},
+                )
+                parts.append(refits(own, random_state=seed, **limits | least))
+            parts += [refits(shown, random_state=seed, **limits)] if shown else []
+            raw = pd.concat(parts, ignore_index=True)
     return {"replicates": Stored(raw, {"method": method, "notices": notices})}

@@ -5,16 +5,17 @@ import pandas as pd
 
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_CLUSTERS
-from rulecut.pipeline.kinds import Stored
+from rulecut.data.columns import Level
+from rulecut.pipeline.kinds import Typed
 
 
-def known_classes(table: Stored) -> pd.Series | None:
+def known_classes(table: Typed) -> pd.Series | None:
     names = (column["name"] for column in table.details["columns"] if column["role"] == "class")
-    return next((table.data[name] for name in names), None)
+    return next((table.data.frame[name] for name in names), None)
 
 
-def given_labels(table: Stored) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each row's place among the sorted distinct labels, and those labels as text."""
+def given_labels(table: Typed) -> tuple[np.ndarray, tuple[Level, ...]]:
+    """Each row's place among the sorted distinct labels, and those labels."""
     classes = known_classes(table)
     if classes is None:
         raise RulecutError("explain needs a class_column, which holds the labels to explain.")
@@ -29,4 +30,4 @@ def given_labels(table: Stored) -> tuple[np.ndarray, tuple[str, ...]]:
             f"Rules can explain from 2 to {MAX_CLUSTERS} different labels, not {len(labels):,}."
         )
     whole = all(isinstance(label, float) and label.is_integer() for label in labels)
-    return codes, tuple(str(int(label) if whole else label) for label in labels)
+    return codes, tuple(int(label) if whole else label for label in pd.Series(labels).tolist())

@@ -8,14 +8,14 @@ import pyarrow as pa
 from rulecut.partitions.critical import FIRST_DRAWS
 from rulecut.partitions.exact import is_enumerable
 from rulecut.partitions.uniform import BLOCK_SIZE, draw_transfers
-from rulecut.pipeline.kinds import Outputs, Stored
+from rulecut.pipeline.kinds import Labels, Outputs, Stored
 
 _SHARED_DRAWS = 32 * FIRST_DRAWS
 """Enough for six looks at the evidence, which decide most critical values."""
 
 
 def draw(
-    labels: Stored | None = None,
+    labels: Labels | None = None,
     *,
     study: dict[str, Any],
     shard: int,
@@ -33,8 +33,9 @@ def draw(
     return {"draws": Stored(pa.table({"transfer": draw_transfers(sizes, own, random_state=seed)}))}
 
 
-def study_sizes(study: dict[str, Any], labels: Stored | None) -> list[int]:
+def study_sizes(study: dict[str, Any], labels: Labels | None) -> list[int]:
     """The sizes that a study lists, or those of the fitted partition in its ``labels``."""
     if labels is None:
         return study["sizes"]
-    return np.unique(labels.data[f"k{study['k']}"].to_numpy(), return_counts=True)[1].tolist()
+    own = labels.data[f"k{study['k']}"].to_numpy()
+    return np.unique(own[own >= 0], return_counts=True)[1].tolist()

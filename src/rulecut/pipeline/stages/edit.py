@@ -1,48 +1,47 @@
-"""Replay the user's edits on a method's tree."""
+"""Apply the user's edits to a method's tree, or to the rules that they gave before."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from rulecut.cluster.editing.replay import renumbered, replay
+from rulecut.cluster.editing.history import History, replay
 from rulecut.cluster.methods.fit import Fit
-from rulecut.core.errors import RulecutError
 from rulecut.core.notices import collect_notices
 from rulecut.partitions.compare import compare
-from rulecut.pipeline.kinds import Outputs, Stored
+from rulecut.pipeline.kinds import Embedded, Frame, Outputs, Stored, Trees, Typed
 from rulecut.pipeline.stages.classes import given_labels
 from rulecut.pipeline.stages.fit import fit_outputs
-from rulecut.pipeline.stages.table import ids_of
+from rulecut.tree.shapes import shape
 from rulecut.tree.storage import tree_for
 
 
 def edit(
-    space: Stored,
-    table: Stored,
-    trees: Stored,
+    space: Embedded,
+    table: Typed,
+    trees: Trees,
+    history: Frame | None = None,
     *,
-    edits: list[dict[str, Any]],
-    edited_rules: list[str] | None,
-    k: int | None,
+    edits: Sequence[Mapping[str, Any]],
+    k: int,
     min_cluster_size: float,
     explained: bool,
 ) -> Outputs:
-    """The edits start from the tree with ``k`` clusters among ``trees``.
-
-    ``edited_rules`` are that tree's rules when the edits were made, if they were recorded.
-    """
-    if k is None:
-        raise RulecutError(
-            "edits needs k in the config: the number of segments that they start from."
-        )
+    """``history`` is this stage's ``edits`` of an earlier run, whose rules are kept."""
+    found = tree_for(trees.data, k)
+    earlier = History.from_json(history.details["history"]) if history else None
     with collect_notices() as notices:
-        start = renumbered(tree_for(trees.data, k), edits, edited_rules or [])
-        tree, labels, costs = replay(start, edits, space.data, table.data, min_cluster_size)
-    count = tree.n_clusters
-    outputs = fit_outputs(Fit({count: tree}), {count: labels}, ids_of(table), notices)
-    return outputs | {"edits": Stored(costs, _fidelity(labels, table) if explained else {})}
+        made, labels = replay(found, edits, earlier, space.data, table.data.frame, min_cluster_size)
+    tree = made.steps[-1].tree
+    assert tree
+    details = {"history": made.to_json(), "same": shape(tree) == shape(found)}
+    if explained:
+        details["fidelity"] = _fidelity(labels, table)
+    outputs = fit_outputs(Fit({tree.n_clusters: tree}), {tree.n_clusters: labels}, table, notices)
+    return outputs | {"edits": Stored(pd.DataFrame(made.costs()), details)}
 
 
-def _fidelity(labels: np.ndarray, table: Stored) -> dict[str, float]:
+def _fidelity(labels: np.ndarray, table: Typed) -> float:
     """Segments may be renamed or merged by now, so each is matched with its best label."""
-    return {"fidelity": 1 - compare(labels, given_labels(table)[0])["transfer"] / len(labels)}
+    return 1 - compare(labels, given_labels(table)[0])["transfer"] / len(labels)

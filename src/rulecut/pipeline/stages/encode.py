@@ -1,27 +1,48 @@
 """Prepare and embed a typed table, and find its principal axes."""
 
-from dataclasses import asdict
-
-import pandas as pd
+from collections.abc import Sequence
+from typing import Any
 
 from rulecut.core.notices import collect_notices
-from rulecut.pipeline.kinds import Outputs, Stored
+from rulecut.data.derived import source_columns
+from rulecut.data.names import find_names
+from rulecut.pipeline.kinds import Frame, Outputs, Stored, Typed
+from rulecut.pipeline.offer import checked_rank
 from rulecut.pipeline.stages.axes import principal_map
 from rulecut.prepare import Preparation, prepare
 
-_DECISION = ["step", "columns", "action", "reason", "override"]
-
 
 def encode(
-    table: Stored, *, scale: bool, column_weights: dict[str, float], as_is: list[str]
+    table: Typed,
+    candidates: Frame | None = None,
+    *,
+    preparing: dict[str, Any],
+    scale: bool,
+    candidate: int,
+    basis: Sequence[str],
 ) -> Outputs:
-    """The columns that ``as_is`` names are embedded as the papers do it."""
+    """The columns of ``basis`` count or, without one, those of the ``candidate``."""
+    frame = table.data.frame
+    details: dict[str, Any] = {"scale": scale, "prepared": "*" not in preparing["as_is"]}
     with collect_notices() as notices:
-        preparation = prepare(table.data, column_weights=column_weights, as_is=as_is)
-        space = preparation.space(table.data, scale=scale)
-    decisions = pd.DataFrame(map(asdict, preparation.decisions), columns=_DECISION)
-    details = {"preparation": preparation.to_json(), "scale": scale, "notices": notices}
-    details["answered"] = list(filter(preparation.answers, table.details["notices"]))
+        if candidates is None:
+            preparation = prepare(frame, **preparing)
+            preparation = preparation.on(_named(preparation, basis)) if basis else preparation
+        else:
+            preparation, bases = preparation_of(candidates), candidates.details["bases"]
+            notices += candidates.details["preparing"]
+            own = _named(preparation, basis) if basis else bases[checked_rank(candidate, bases)]
+            preparation = preparation.on(own)
+            alike = [rank for rank, other in enumerate(bases) if set(other) == set(own)]
+            rank = candidate if candidate in alike else next(iter(alike), None)
+            facts = {} if rank is None else candidates.details["facts"][rank]
+            details |= {"candidate": rank, "chosen": facts}
+        space = preparation.space(frame, scale=scale)
+    answered = list(filter(preparation.answers, table.details["notices"]))
+    details |= {"preparation": preparation.to_json(), "notices": notices, "answered": answered}
+    decisions = preparation.decision_frame().assign(
+        urgent=[d.urgent for d in preparation.decisions]
+    )
     return {
         "preparation": Stored(decisions, details),
         "space": Stored(space),
@@ -29,5 +50,15 @@ def encode(
     }
 
 
-def preparation_of(stored: Stored) -> Preparation:
+def preparation_of(stored: Frame) -> Preparation:
     return Preparation.from_json(stored.details["preparation"])
+
+
+def _named(preparation: Preparation, basis: Sequence[str]) -> list[str]:
+    """The prepared columns that are named, or that are computed from a column that is."""
+    columns = {
+        c.name: {c.name, *(s.name for s in source_columns([c]))} for c in preparation.columns
+    }
+    known = list(dict.fromkeys([*preparation.inputs, *columns]))
+    wanted = {name for pattern in basis for name in find_names(pattern, known, "basis")}
+    return [name for name, own in columns.items() if own & wanted]

@@ -1,6 +1,7 @@
 """Fit one method for every K."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,38 +10,61 @@ import pyarrow as pa
 from rulecut.cluster.methods import METHODS
 from rulecut.cluster.methods.fit import Fit
 from rulecut.core.notices import collect_notices
-from rulecut.pipeline.kinds import Outputs, Stored, ks_of
+from rulecut.data.storage import row_ids
+from rulecut.pipeline.kinds import Embedded, Frame, Labels, Outputs, Stored, Typed, ks_of
+from rulecut.pipeline.offer import tree_of
+from rulecut.tree.rollup import Rollup
+from rulecut.tree.scope import Scope
+from rulecut.tree.storage import tree_for
 
 
 def fit(
-    space: Stored,
-    ids: Stored,
-    start: Stored | None = None,
+    space: Embedded,
+    ids: Typed,
+    start: Labels | None = None,
+    candidates: Frame | None = None,
+    preparation: Frame | None = None,
     *,
     method: str,
     ks: list[int],
     options: dict[str, Any],
 ) -> Outputs:
-    """``start`` holds the labels of the method that this one comes after, if there is one."""
+    """``start`` holds the labels of the method that this one comes after, if there is one.
+
+    Where ``candidates`` are offered, the chosen one stands, and other trees are made readable.
+    """
     if start is not None:
-        labels = {k: start.data[f"k{k}"].to_numpy() for k in ks_of(start)}
+        columns = ids.data.gathered(start.data)
+        labels = {k: columns[f"k{k}"].to_numpy() for k in ks_of(start)}
         options = options | {"start": Fit(labels=labels, approximate=start.details["approximate"])}
     with collect_notices() as notices:
         found = METHODS[method].fit(space.data, ks, **options)
+        if candidates is not None and preparation is not None:
+            from rulecut.assess.readable import readable
+
+            least = {"min_cluster_size": options["min_cluster_size"]}
+            trees = {k: readable(tree_for(found.trees, k), space.data, **least) for k in ks}
+            if (rank := preparation.details["candidate"]) is not None:
+                chosen = tree_of(candidates, rank)
+                trees[candidates.details["k"] or chosen.n_clusters] = chosen
+            found = replace(found, trees=dict(sorted(trees.items())))
     return fit_outputs(found, found.labels_of(space.data.table, ks), ids, notices)
 
 
 def fit_outputs(
-    found: Fit, labels: Mapping[int, np.ndarray], ids: Stored, notices: list[str]
+    found: Fit, labels: Mapping[int, np.ndarray], table: Typed, notices: list[str]
 ) -> Outputs:
-    data = ids.data
+    rows, source = table.data, table.details["source"]
+    data = row_ids(rows.whole).rename_columns([table.details["id"]])
     for k, column in labels.items():
-        data = data.append_column(f"k{k}", pa.array(column, pa.int32()))
+        data = data.append_column(f"k{k}", pa.array(rows.scattered(column.astype(np.int32))))
     details = {"id": data.column_names[0], "notices": notices, "approximate": found.approximate}
-    outputs = {"labels": Stored(data, details)}
+    outputs: Outputs = {"labels": Stored(data, details)}
     if found.trees:  # The file also says how the table was laid out: it is all that predict needs.
-        read = {"id": ids.details["id_column"], "source": ids.details["source"]}
-        outputs["trees"] = Stored(found.trees, read)
+        scope = Scope.from_json(source["scope"]) if "scope" in source else None
+        rollup = Rollup.from_json(source["rollup"]) if "rollup" in source else None
+        trees = {k: replace(tree, scope=scope, rollup=rollup) for k, tree in found.trees.items()}
+        outputs["trees"] = Stored(trees, {"id": table.details["id_column"], "source": source})
     if found.hierarchy is not None:
         outputs["hierarchy"] = Stored(found.hierarchy)
     return outputs

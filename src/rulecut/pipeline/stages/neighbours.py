@@ -1,10 +1,11 @@
 """Draw the partitions near a study's own, up to its critical value, and compare all their pairs."""
 
 from rulecut.partitions.neighbours import MAX_STUDY_ELEMENTS, neighbour_study, study_steps
-from rulecut.pipeline.kinds import Outputs, Stored
+from rulecut.pipeline.kinds import Frame, Outputs, Stored
+from rulecut.pipeline.notices import neighbours_left_out
 
 
-def neighbours(critical_values: Stored, *, size: int, seed: int) -> Outputs:
+def neighbours(critical_values: Frame, *, size: int, seed: int) -> Outputs:
     critical = critical_values.data.iloc[0]
     sizes, notices = critical["sizes"].tolist(), []
     if sum(sizes) <= MAX_STUDY_ELEMENTS:
@@ -12,10 +13,7 @@ def neighbours(critical_values: Stored, *, size: int, seed: int) -> Outputs:
         partitions, statistics = neighbour_study(sizes, steps, size=size, random_state=seed)
     else:
         partitions, statistics = neighbour_study([1], [])
-        notices.append(
-            f"The indices among neighbouring partitions are left out: they are studied for up to "
-            f"{MAX_STUDY_ELEMENTS:,} elements, and this partition has {sum(sizes):,}."
-        )
+        notices.append(neighbours_left_out(MAX_STUDY_ELEMENTS, sum(sizes)))
     return {
         "neighbours": Stored(partitions),
         "index_statistics": Stored(statistics, {"notices": notices}),

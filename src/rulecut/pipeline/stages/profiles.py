@@ -7,20 +7,31 @@ import pandas as pd
 from rulecut.assess.profiles import describe
 from rulecut.assess.verdict import judge_all
 from rulecut.core.notices import collect_notices
-from rulecut.pipeline.kinds import Outputs, Stored, ks_of, label_frames
+from rulecut.pipeline.kinds import (
+    NOTHING,
+    Embedded,
+    Frame,
+    Labels,
+    Outputs,
+    Stored,
+    Trees,
+    Typed,
+    ks_of,
+    label_frames,
+    trees_by_k,
+)
 from rulecut.pipeline.stages.encode import preparation_of
-from rulecut.pipeline.stages.trees import trees_by_k
 
 
 def profiles(
-    table: Stored,
-    preparation: Stored,
-    space: Stored,
-    evidence: Stored,
-    labels: Mapping[str, Stored],
-    trees: Mapping[str, Stored],
+    table: Typed,
+    preparation: Frame,
+    space: Embedded,
+    evidence: Frame,
+    labels: Mapping[str, Labels],
+    trees: Mapping[str, Trees] = NOTHING,
 ) -> Outputs:
-    frames = label_frames(labels)
+    frames = label_frames(labels, table.data)
     by_k = {method: trees_by_k(method, trees[method], ks_of(labels[method])) for method in trees}
     partitions = {
         (method, k): frames[method][f"k{k}"].to_numpy()
@@ -28,7 +39,7 @@ def profiles(
         for k in ks_of(labels[method])
     }
     with collect_notices() as notices:
-        shown = preparation_of(preparation).shown(table.data)
+        shown = preparation_of(preparation).shown(table.data.frame)
         found, overview = describe(shown, frames, trees=by_k, space=space.data)
         verdicts = judge_all(space.data, evidence.data, partitions)
     judged = pd.DataFrame(

@@ -8,19 +8,34 @@ import pandas as pd
 
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.scoring import ceilings
-from rulecut.pipeline.kinds import Outputs, Stored, ks_of
+from rulecut.pipeline.kinds import (
+    NOTHING,
+    Embedded,
+    Frame,
+    Labels,
+    Outputs,
+    Stored,
+    Trees,
+    Typed,
+    ks_of,
+)
+from rulecut.pipeline.rows import Rows
 from rulecut.tree.storage import tree_for
 
 
 def score(
-    space: Stored, axes: Stored, labels: Mapping[str, Stored], trees: Mapping[str, Stored]
+    space: Embedded,
+    ids: Typed,
+    axes: Frame,
+    labels: Mapping[str, Labels],
+    trees: Mapping[str, Trees] = NOTHING,
 ) -> Outputs:
     """One row for each method and K."""
     points = space.data.points()
     scores = pd.DataFrame(
         {"method": method, **row}
         for method, stored in labels.items()
-        for row in _rows(points, stored, trees.get(method))
+        for row in _rows(points, ids.data, stored, trees.get(method))
     )
     found, shares = scores["explained_inertia"], np.array(axes.details["shares"])
     scores["ceiling"] = np.maximum(ceilings(shares, scores["k"].tolist()), found)
@@ -29,9 +44,11 @@ def score(
     return {"scores": Stored(scores)}
 
 
-def _rows(points: Points, labels: Stored, trees: Stored | None) -> Iterator[dict[str, Any]]:
+def _rows(
+    points: Points, rows: Rows, labels: Labels, trees: Trees | None
+) -> Iterator[dict[str, Any]]:
     for k in ks_of(labels):
-        codes = labels.data[f"k{k}"].to_numpy()
+        codes = rows.gathered(labels.data.select([f"k{k}"]))[0].to_numpy()
         tree = tree_for(trees.data, k) if trees else None
         yield {
             "k": k,

@@ -1,20 +1,20 @@
 """Find a study's distribution of transfers, its critical values and its index extremes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from rulecut.partitions.critical import CriticalValue, critical_value
 from rulecut.partitions.exact import index_extremes
-from rulecut.pipeline.kinds import Outputs, Stored
+from rulecut.pipeline.kinds import NOTHING, Frame, Labels, Outputs, Stored
 from rulecut.pipeline.stages.draw import study_sizes
 from rulecut.pipeline.stages.gather import empty
 
 
 def study(
-    draws: Sequence[Stored],
-    labels: Stored | None = None,
+    draws: Mapping[str, Frame] = NOTHING,
+    labels: Labels | None = None,
     *,
     study: dict[str, Any],
     alpha: list[float],
@@ -22,7 +22,7 @@ def study(
 ) -> Outputs:
     """``options`` are those of `critical_value`."""
     sizes = study_sizes(study, labels)
-    drawn = [n for shard in draws for n in shard.data["transfer"]]
+    drawn = [n for shard in draws.values() for n in shard.data["transfer"]]
     values = [critical_value(sizes, alpha=level, drawn=drawn, **options) for level in alpha]
     fullest = max(values, key=lambda value: value.draws)
     return {

@@ -42,7 +42,7 @@ Partition = tuple[str, int]
 
 def export_dataset(results: Path, dataset: str, methods: list[str], out: Path) -> None:
     """Write labels and rules for every method and K. README.txt says what each file holds."""
-    folder = Result(results, dataset, methods)
+    folder = Result.in_folder(results, dataset, methods)
     first = Segmentations(folder).first
     partitions = [(method, k) for method in folder.methods for k in folder.ks_of(method)]
     trees = _trees(folder, partitions, first)

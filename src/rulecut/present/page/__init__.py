@@ -30,7 +30,7 @@ def write_report(results: Path, datasets: list[str], methods: list[str], path: P
     It is a study's page, unless it is of one table whose columns were prepared.
     """
     layout = Layout(results)
-    folders = [Result(results, name, methods) for name in datasets]
+    folders = [Result.in_folder(results, name, methods) for name in datasets]
     printed = published(layout, datasets, methods)
     partitions = studies(layout) if layout.top("critical_values").exists() else []
     overview = None

@@ -6,11 +6,10 @@ from typing import Any
 import pyarrow as pa
 
 from rulecut.core.errors import RulecutError
-from rulecut.data.read import type_columns
-from rulecut.pipeline.kinds import Stored
-from rulecut.pipeline.stages.table import table, typed_table
+from rulecut.pipeline.kinds import Typed
+from rulecut.pipeline.places import digest
+from rulecut.pipeline.stages.table import table
 from rulecut.sources import LARGE_PARQUET_CELLS, url_scheme
-from rulecut.workflow.tables import digest
 
 
 def checked_table(
@@ -20,18 +19,22 @@ def checked_table(
     file: str,
     sha256: str | None,
     listed: str | None,
-    recipe: dict[str, Any],
-) -> Stored:
-    """``source`` is the rule's input, or else ``undeclared`` says where the table is."""
+    others: object = None,
+    **settings: Any,
+) -> Typed:
+    """``source`` is the rule's input, or else ``undeclared`` says where the table is.
+
+    ``others`` are the digests of a codebook and the like, which only the cache looks at.
+    """
     if not (source := source or undeclared) or not sha256:
         raise RulecutError(f"There is no file {source or file}.")
     if listed and listed.lower() != sha256:
         raise RulecutError(f"{source} has the checksum {sha256}, not the listed {listed}.")
     try:
-        if url_scheme(source) or Path(source).is_dir():
-            typed = typed_table(type_columns(_whole(source).to_pandas(), **recipe), file)
-        else:
-            typed = table(source, file=file, recipe=recipe)["table"]
+        parts = url_scheme(source) or Path(source).is_dir()
+        typed = table(_whole(source).to_pandas() if parts else source, file=file, **settings)[
+            "table"
+        ]
     finally:  # A file that is being rewritten may also look damaged.
         if digest(source) != sha256:
             raise RulecutError(f"{source} changed during the run. Run again.")
