@@ -18,6 +18,8 @@ from rulecut.core.errors import RulecutNotice
 USUAL = ("divclus", "ward", "search", "partitions")
 SLOW = (
     "segment",
+    "target",
+    "editor",
     "preparation",
     "choice",
     "explain",

@@ -27,7 +27,9 @@ def test_the_rules_read_and_write_what_the_table_declares(tmp_path):
     status, log = project.attempt("--dry-run")
     assert status == 0, log
     planned = set()
-    for rule, body in re.findall(r"^rule (\w+):\n((?: +\w+:.*\n)+)", log, re.MULTILINE):
+    for rule, body in re.findall(
+        r"^\s*(?:local)?rule (\w+):\n((?: +\w+:.*\n)+)", log, re.MULTILINE
+    ):
         fields = dict(line.strip().split(": ", 1) for line in body.splitlines())
         files = (
             re.findall(r"results/[^,\s]+", fields.get(side, "")) for side in ("input", "output")

@@ -36,7 +36,7 @@ class Stored(Generic[T]):
 
 
 Typed: TypeAlias = Stored[Rows]
-Embedded: TypeAlias = "Stored[Space]"
+Embedded: TypeAlias = Stored["Space"]
 Frame: TypeAlias = Stored[pd.DataFrame]
 Labels: TypeAlias = Stored[pa.Table]
 """The ids of all rows in the order of the input, and then the columns k2, k3, …."""

@@ -64,8 +64,15 @@ def with_candidate(run: Run, number: int) -> Run:
     offered = run.candidates
     if not checked_rank(whole_number(number, "The candidate"), offered):
         return run
-    asked = run["candidates"].details["k"]
-    spec = changed(run.spec, candidate=int(offered["rank"][number]), basis=[], k=asked, edits=[])
+    return with_rank(run, int(offered["rank"][number]))
+
+
+def with_rank(run: Run, rank: int) -> Run:
+    """The candidate at that place in the offer, without the edits."""
+    _check_free(run, "there are no other candidates")
+    offer = run["candidates"]
+    rank, asked = checked_rank(rank, offer.data), offer.details["k"]
+    spec = changed(run.spec, candidate=rank, basis=[], k=asked, edits=[])
     return run.under(spec, holding=[CANDIDATES])
 
 

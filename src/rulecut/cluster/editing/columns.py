@@ -1,6 +1,6 @@
 """The columns that an edit may ask about: those that formed the clusters, and all the others."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -130,10 +130,10 @@ def asking_only(space: Space, columns: Iterable[Column]) -> Space:
     return replace(space, table=replace(space.table, columns=tuple(map(role, space.table.columns))))
 
 
-def asking_all(space: Space, frame: pd.DataFrame, barred: Collection[str] = ()) -> Space:
+def asking_all(space: Space, frame: pd.DataFrame) -> Space:
     """The same embedding, in which questions may also be about columns that preparing set aside."""
     allowed = [c for c in declared_columns(frame).values() if c.in_rules and c.name in frame]
-    usable = (c.name for c in allowed if c.kind in USABLE_KINDS and c.name not in barred)
+    usable = (c.name for c in allowed if c.kind in USABLE_KINDS)
     own = [column for name in usable for column in named_columns(name, space, frame)]
     space = with_columns(space, frame, own)
     return asking_only(space, [*own, *(c for c in space.table.columns if c.in_rules)])

@@ -20,7 +20,7 @@ _TEXT = rb'"(?:[^"]|"")*"'
 _HEADS = {
     r"config\.yaml": rb"# Settings of `rulecut ",
     r"report\.html": rb"(?s)<!doctype html>.{,999}rulecut report</title>",
-    r"run\.json": rb'\{\s  "config": \{\s    "agreement": \{',
+    r"run\.json": rb'\{\s+"config": \{\s+"(agreement|results)": ',
     r"logs/snakemake\.log": rb"(?s).{,4000}(`rulecut run`|Using profile|Building DAG|snakemake)",
     r"logs/.*\.log": rb'settings: \{.*"code": "',
     rf"datasets/[^/]+/figures/({_FIGURES})\.svg": _SVG,
