@@ -19,6 +19,7 @@ from rulecut.pipeline.result import Record, Result
 from rulecut.present.export.workbook import Styled, formatted
 from rulecut.present.palette import PANEL, SHADES
 from rulecut.present.segmentation import Segmentation
+from rulecut.present.wording import separated
 
 Cells = Literal["value", "index", "base", "mark"]
 ABOUT = (
@@ -110,9 +111,9 @@ def _number_format(line: list[Record]) -> str:
     if line[0]["statistic"] in ("share", "total"):
         return "0.0%"
     size = max(abs(cell["value"] or 0) for cell in line)
-    return (
-        "#,##0" if size >= 1_000 else "0.0" if size >= 10 else "0.00" if size >= 0.1 else "General"
-    )
+    if size >= 1_000:
+        return "#,##0" if "," in separated(f"{size:.0f}", line[0]["column"]) else "0"
+    return "0.0" if size >= 10 else "0.00" if size >= 0.1 else "General"
 
 
 def _marked(number_format: str, mark: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -24,6 +25,7 @@ CREATED = datetime(2000, 1, 1)
 """The date of every workbook and deck. It keeps their bytes the same, and marks them as ours."""
 _MAX_DIGITS = 15
 _WIDEST, _WIDEST_NUMBER = 80, 18
+_LINE_HEIGHT, _MOST_HEADER_LINES = 15, 8
 _CELLS_IN_MEMORY = 20_000
 """A larger workbook passes through temporary files."""
 _FORMAT = b"format"
@@ -107,8 +109,7 @@ def _write_sheet(book: Workbook, name: str, styled: Styled, overflow: str) -> No
         (sheet.write_number if math.isfinite(value) else write_text)(row, place, value, style)
 
     look = cache(lambda **style: book.add_format({**style, "valign": "top"}))
-    heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
-    writers, usual = [], []
+    writers, usual, lines = [], [], 1
     style: dict[str, Any]
     for place, (title, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
         if pa.types.is_boolean(column.type):
@@ -126,7 +127,13 @@ def _write_sheet(book: Workbook, name: str, styled: Styled, overflow: str) -> No
         longest = max(len(str(value)) for value in [title, *values, "0,000.00"])
         width = min(longest + 3, _WIDEST_NUMBER if table.field(place).metadata else _WIDEST)
         sheet.set_column(place, place, width, look(**style))
-        write_text(0, place, title, heading)
+        side, lines = (
+            "left" if writer is write_text else "right",
+            max(lines, len(wrap(title, width - 3))),
+        )
+        write_text(0, place, title, look(bold=True, bottom=1, text_wrap=True, align=side))
+    if lines > 1:
+        sheet.set_row(0, _LINE_HEIGHT * min(lines, _MOST_HEADER_LINES))
     sheet.freeze_panes(1, 2 if styles else 0)
 
     row = 0
