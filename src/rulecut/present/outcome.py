@@ -27,7 +27,7 @@ class Outcome:
 
     @property
     def is_number(self) -> bool:
-        return bool(self.details["kind"] == "number")
+        return bool(self.details["type"] == "number")
 
     @property
     def levels(self) -> list[str]:

@@ -31,7 +31,7 @@ def outcome(
         ``lift`` is the rate over that of all rows, and ``captured`` the segment's share of all the
         cases or of the total. Those two are NaN for a number that can be negative.
     dict
-        ``target``, its ``kind``, and the ``level`` that the segments find best, with its
+        ``target``, its ``type``, and the ``level`` that the segments find best, with its
         ``overall`` rate. The ``rows`` held out, and those in which the outcome is ``missing``.
         Whether the segments differ by more than chance (``predicts``, by ``p_value``), the share
         of the level's variance that they have ``explained``, and its ``auc``. The segments in the
@@ -72,7 +72,7 @@ def outcome(
     p_value = _p_value(test, labels[tested], k)
     details = {
         "target": target,
-        "kind": whole.kind,
+        "type": whole.kind,
         "level": whole.levels[focus],
         "overall": float(overall[focus]),
         "rows": int(means.rows.sum()),
