@@ -77,6 +77,20 @@ def test_raw_frames_get_the_codes_that_files_get(saved):
     assert encode(old, rows["c"]).tolist() == [3, 3, 3, 3]
 
 
+def test_the_notation_of_old_files_becomes_fields():
+    bag = {
+        "decimal": ",",
+        "marks": ["-9"],
+        "role": "active",
+        "same_as": [[0, "b", 1]],
+        "flag": True,
+    }
+    column = Column.from_json({"name": "a", "kind": "numeric", "notation": bag})
+    assert column.notation == Notation(decimal=",", marks=("-9",))
+    assert (column.choice_role, column.same_as, column.flag) == ("active", ((0, "b", 1),), True)
+    assert Column.from_json(column.to_json()) == column
+
+
 def test_a_gap_is_missing_though_training_had_none(saved):
     assert read_new_rows(saved("x\nNA\n2\n"), [X])["x"].isna().tolist() == [True, False]
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any, Literal
@@ -56,19 +56,6 @@ class Notation:
     """The column's place, if the header's first row has no name for it."""
     repeated: str | None = None
     """The name that the column shares with others in the header."""
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return (self | {}).get(key, default)
-
-    def __contains__(self, key: str) -> bool:
-        return key in self | {}
-
-    def __getitem__(self, key: str) -> Any:
-        return (self | {})[key]
-
-    def __or__(self, other: dict[str, Any]) -> Any:
-        own = {k: v for k, v in vars(self).items() if v != getattr(_USUAL, k, v)}
-        return own | self.__dict__.get("_moved", {}) | other
 
 
 _USUAL = Notation()
@@ -128,17 +115,6 @@ class Column:
     prepared: bool = False
     """Whether the column went through `prepare`."""
 
-    def __post_init__(self) -> None:
-        bag: Any = self.notation
-        if isinstance(bag, dict):
-            for key, value in _typed({"notation": bag}).items():
-                object.__setattr__(self, key, value)
-        moved = {old: getattr(self, new) for old, new in _MOVED.items() if getattr(self, new)}
-        if moved or "_moved" in self.notation.__dict__:
-            own = Notation(**{f.name: getattr(self.notation, f.name) for f in fields(Notation)})
-            own.__dict__["_moved"] = moved
-            object.__setattr__(self, "notation", own)
-
     @property
     def title(self) -> str:
         """What a person should see for the column."""
@@ -178,10 +154,8 @@ class Column:
 
     def to_json(self) -> dict[str, Any]:
         """Few columns use the later fields, and pandas copies a frame's columns at each step."""
-        own = {f.name: getattr(self, f.name) for f in fields(self)}
-        own = {k: v for k, v in own.items() if k not in _RARE or v != getattr(_BARE, k)}
-        notation = {f.name: getattr(self.notation, f.name) for f in fields(Notation)}
-        own["notation"] = {k: v for k, v in notation.items() if v != getattr(_USUAL, k)}
+        own = {k: v for k, v in vars(self).items() if k not in _RARE or v != getattr(_BARE, k)}
+        own["notation"] = {k: v for k, v in vars(self.notation).items() if v != getattr(_USUAL, k)}
         if self.derived:
             own["derived"] = vars(self.derived) | {
                 "sources": [source.to_json() for source in self.derived.sources]
@@ -190,7 +164,12 @@ class Column:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Column":
-        return cls(**_typed(data))
+        own = {key: _frozen(value) for key, value in data.items()}
+        notation = {key: _frozen(value) for key, value in own.pop("notation", {}).items()}
+        own |= {new: notation.pop(old) for old, new in _MOVED.items() if old in notation}
+        if own.get("derived"):
+            own["derived"] = Derivation.from_json(own["derived"])
+        return cls(**own, notation=Notation(**notation))
 
 
 _MOVED = {"role": "choice_role"} | {
@@ -198,15 +177,6 @@ _MOVED = {"role": "choice_role"} | {
 }
 """The fields that formats 1 and 2 store among the notation."""
 _RARE = {*_MOVED.values(), "alias", "level_aliases", "plain_levels", "loose"}
-
-
-def _typed(data: dict[str, Any]) -> dict[str, Any]:
-    own = {key: _frozen(value) for key, value in data.items()}
-    notation = {key: _frozen(value) for key, value in own.get("notation", {}).items()}
-    own |= {new: notation.pop(old) for old, new in _MOVED.items() if old in notation}
-    if own.get("derived"):
-        own["derived"] = Derivation.from_json(own["derived"])
-    return own | {"notation": Notation(**notation)}
 
 
 def _frozen(value: Any) -> Any:
