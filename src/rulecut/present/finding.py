@@ -7,8 +7,6 @@ import math
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from scipy.special import chdtrc
-
 from rulecut.assess.words import FEWEST_QUOTED
 from rulecut.cluster.methods import METHODS
 from rulecut.core.phrases import counted, joined, percent
@@ -92,6 +90,8 @@ def finding(shown: Segmentation) -> Finding:
             f" They were found and tested on a random sample of {shown.sample:,} rows. Their "
             "sizes, shares and averages are counted over all the rows."
         )
+    if shown.tree and shown.tree.rollup:
+        opening = f"{shown.tree.rollup} {opening}"
     opening = f"{opening} {left_out(shown)}".rstrip()
     outcomes = [_outcome(shown, line) for line in shown.outcomes[:_MOST_OUTCOMES] if count > 1]
     return Finding(headline(shown), opening, outcomes, answers, _reading(shown))
@@ -156,6 +156,8 @@ def _outcome(shown: Segmentation, line: Line) -> Sentence:
 
 def _within_chance(line: Line) -> bool:
     """By a χ² test, on the rows that have a value, and on their effective number under weights."""
+    from scipy.special import chdtrc  # It is slow to import, and most tables need no test.
+
     known = [cell for cell in line.cells if cell.value is not None]
     middle = sum(c.known * c.difference for c in known) / sum(c.known for c in known)
     statistic = sum(cell.known * (cell.difference - middle) ** 2 for cell in known)

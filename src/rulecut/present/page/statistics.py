@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from rulecut.cluster.methods import METHODS
+from rulecut.data.columns import Column
 from rulecut.pipeline.result import Record
 from rulecut.present.discretion import HIDDEN
 from rulecut.present.page.markup import render
@@ -20,7 +21,7 @@ class Statistics:
         self.results, self.folder = results, results.folder
         self.rows, self.map = Rows(results), Map(results)
         self.tested = self.folder.has("moves")
-        self.pairs = cache(self._pairs)
+        self.pairs, self.trees = cache(self._pairs), cache(self._trees)
 
     def view(self, shown: Segmentation) -> dict[str, Markup]:
         """``methods`` sets the method beside the others, and a study's page shows it first."""
@@ -41,8 +42,7 @@ class Statistics:
             gains={name: gain for name, gain in gains.items() if gain > 0},
             typical=self.rows.typical(shown, importance),
         )
-        # The page has the tree already, so its heights are drawn only beside a hierarchy's.
-        trees = dendrograms(results, method, k) if self.folder.has("hierarchy") else None
+        trees = self.trees(method if shown.tree else self.folder.methods[0], k)
         pairs = [
             pair | {"other": self._name(pair[other])}
             for pair in self.pairs(k)
@@ -51,6 +51,11 @@ class Statistics:
         ]
         methods = render("methods", method=method, k=k, trees=trees, pairs=pairs)
         return {"statistics": statistics, "methods": methods}
+
+    def _trees(self, method: str, k: int) -> Markup | None:
+        """The page has the tree already, so its heights are drawn only beside a hierarchy's."""
+        drawing = dendrograms(self.results, method, k) if self.folder.has("hierarchy") else None
+        return drawing.svg() if drawing else None
 
     def _pairs(self, k: int) -> list[Record]:
         """Without the tests against chance, the finding has said all that there is."""
@@ -81,5 +86,5 @@ class Statistics:
         known = method not in METHODS
         return f"Known classes ({self._classes().title})" if known else METHODS[method].title
 
-    def _classes(self) -> Any:
+    def _classes(self) -> Column:
         return next(column for column in self.folder.columns if column.role == "class")
