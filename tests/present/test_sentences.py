@@ -30,7 +30,9 @@ def made(seed, rows=900):
             "noise": np.where(rng.random(rows) < 0.7, np.nan, rng.normal(size=rows)),
             "profit": 30 * group - 15 + rng.standard_t(3, rows) * 90,
             "when": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=rows), "D"),
-            "plan": np.array(["basic", "family", "premium"])[(group + (rng.random(rows) < 0.1)) % 3],
+            "plan": np.array(["basic", "family", "premium"])[
+                (group + (rng.random(rows) < 0.1)) % 3
+            ],
         }
         | {name: rng.normal(rng.permutation(4)[group] * 900 + 665, 300) for name in ("pay", "Mg")}
     )
@@ -76,7 +78,9 @@ def test_an_outcome_is_told_with_its_own_figures_and_chance_by_a_test(seed):
         means = groups.mean()
         assert (int(lowest), int(highest)) == (means.idxmin(), means.idxmax())
         half_a_digit = 0.5 * 10.0 ** -len(low.partition(".")[2])
-        assert [float(low), float(high)] == pytest.approx([means.min(), means.max()], abs=half_a_digit)
+        assert [float(low), float(high)] == pytest.approx(
+            [means.min(), means.max()], abs=half_a_digit
+        )
         chance = f_oneway(*(own.dropna() for _, own in groups)).pvalue > 0.05
         assert ("could be chance" in sentence) == chance
         assert "hardly" not in sentence
@@ -107,7 +111,12 @@ def test_every_describing_column_is_shown_in_the_users_order():
 def test_the_word_for_what_rules_lose_follows_the_figure_beside_it(kept, moved, word):
     shown = own_view(made(0)[1]._run)
     theirs = shown.score["explained_inertia"] / kept
-    rival = {"method": "kmeans", "transfer": 9, "transfer_share": moved, "explained_inertia": theirs}
+    rival = {
+        "method": "kmeans",
+        "transfer": 9,
+        "transfer_share": moved,
+        "explained_inertia": theirs,
+    }
     assert finding.cost(replace(shown, yardstick=rival)).startswith(word)
 
 
@@ -127,7 +136,9 @@ def test_the_terminal_gives_every_segment_on_one_screen(seed):
     assert len(text.splitlines()) <= 35
     assert max(map(len, text.splitlines())) <= 100
     flat = " ".join(text.split())
-    for label, (name, rule) in enumerate(zip(own_view(found._run).names, found.rules(), strict=True)):
+    for label, (name, rule) in enumerate(
+        zip(own_view(found._run).names, found.rules(), strict=True)
+    ):
         rows = np.sum(found.labels == label)
         assert re.search(f"{label} {re.escape(name)} {rows} .*?{re.escape(rule)}", flat)
     for number in range(1, len(found.candidates())):
@@ -137,7 +148,9 @@ def test_the_terminal_gives_every_segment_on_one_screen(seed):
 def test_rows_that_are_left_out_are_counted():
     table = made(0)[0]
     text = as_text(segment(table[["pay", "Mg"]], k=2, clusters=(2, 2), where="pay > 1000")._run)
-    assert f"Another {np.sum(table['pay'] <= 1000)} rows are in no segment" in " ".join(text.split())
+    assert f"Another {np.sum(table['pay'] <= 1000)} rows are in no segment" in " ".join(
+        text.split()
+    )
 
 
 def test_explained_labels_keep_their_numbers_and_each_clause_has_its_precision():
@@ -146,12 +159,16 @@ def test_explained_labels_keep_their_numbers_and_each_clause_has_its_precision()
     given[:20] = 10 - given[:20]
     shown = own_view(explain(table, given, max_rules=3)._run)
     assert [segment.tag for segment in shown.segments] == ["3", "7"]
-    assert f"against {max(np.mean(given == 3), np.mean(given == 7)):.0%} " in finding.headline(shown)
+    assert f"against {max(np.mean(given == 3), np.mean(given == 7)):.0%} " in finding.headline(
+        shown
+    )
     clauses = shown.segments[1].matching_clauses
     assert len(clauses) == 2
     for clause in clauses:
         met = table.eval(clause["rule"].replace("≤", "<="))
-        assert (clause["rows"], clause["precision"]) == pytest.approx((met.sum(), np.mean(given[met] == 7)))
+        assert (clause["rows"], clause["precision"]) == pytest.approx(
+            (met.sum(), np.mean(given[met] == 7))
+        )
 
 
 def test_a_target_leads_with_its_held_out_rates_and_noise_gets_no_segments(tmp_path):

@@ -56,7 +56,14 @@ def members():
 def test_no_address_name_or_phone_number_is_shared(tmp_path):
     segment(PEOPLE, clusters=(2, 4)).save(tmp_path)
     text, table = shared_text(tmp_path), pd.read_csv(PEOPLE, dtype=str)
-    for name in ("email", "full name", "comment", "Other (please specify)", "contact me at", "phone"):
+    for name in (
+        "email",
+        "full name",
+        "comment",
+        "Other (please specify)",
+        "contact me at",
+        "phone",
+    ):
         counts = table[name].value_counts()
         assert [cell for cell in counts.index[counts < 5] if cell in text] == []
     assert "salary" in text

@@ -33,7 +33,7 @@ _MOST_NAMED = 5
 def about_data(results: Segmentations) -> dict[str, Any]:
     folder, shared = results.folder, results.discretion.text
     known = {column.name: column for column in folder.columns}
-    missing = [
+    missing: list[dict[str, Any]] = [
         row | {"title": known[row["column"]].title}
         for row in folder.records("missing")
         if row["column"] in known

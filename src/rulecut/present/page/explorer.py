@@ -30,8 +30,8 @@ _DATABASES = {"": "Standard SQL"} | DIALECT_TITLES
 def explore(results: Segmentations, first: Segmentation, *, every_view: bool) -> dict[str, Any]:
     """The first view as markup, the choices on offer and, if there is room, every view packed."""
     if not every_view:
-        parts = {"html": _view(first, downloads=False), "statistics": "", "methods": ""}
-        return {"opening": parts, "packed": "", "held": 1} | _offer(results, first, {})
+        bare = {"html": _view(first, downloads=False), "statistics": "", "methods": ""}
+        return {"opening": bare, "packed": "", "held": 1} | _offer(results, first, {})
 
     folder, statistics = results.folder, Statistics(results)
     views: dict[tuple[str, int], dict[str, Any]] = {}

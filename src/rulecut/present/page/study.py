@@ -72,7 +72,7 @@ def cost(wide: pd.DataFrame) -> list[str]:
         )
     behind = best - wide[rules].max(axis=1)
     if behind.max() >= 0.05:
-        table, k = behind.idxmax()  # type: ignore[misc]
+        table, k = behind.idxmax()
         worst = f"{fixed(behind.max())} points behind, on {table} at K = {k}"
         sentences.append(f"At worst, the best rules are {worst}.")
     return sentences

@@ -68,7 +68,7 @@ class Map:
         ]
         tags, step = [], 1 + (len(self.points) - 1) // _MOST_DOTS
         for label, own in members.items():
-            look = {"stroke": colour(label), "data_label": str(label)}
+            look: dict[str, object] = {"stroke": colour(label), "data_label": str(label)}
             ring = "M" + "L".join(f"{x} {y}" for x, y in placed(ovals[label]).tolist()) + "Z"
             parts.append(shape("path", d=ring, fill=colour(label), fill_opacity=".15", **look))
             if discretion.show_rows:
@@ -83,7 +83,7 @@ class Map:
 
     def _titles(self) -> dict[str, str]:
         """For each coordinate that may be named, what a reader is shown."""
-        titles = {}
+        titles: dict[str, str] = {}
         for name, column in self._results.columns.items():
             title = shortened(column.title, 60)
             titles |= {name: title, f"{name} is missing": f"{title} is missing"}

@@ -1,5 +1,7 @@
 """Curves over K: what each method explains, and the evidence for the suggested K."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -21,7 +23,7 @@ def explained_inertia(
         ceiling = scores.groupby("k")["ceiling"].first()
         axes.plot(ceiling, color=MUTED, linewidth=0.8, marker="_", label="Ceiling")
     else:
-        ring = {"linestyle": "", "marker": "o", "markersize": 7, "fillstyle": "none", "mew": 0.7}
+        ring: dict[str, Any] = {"ls": "", "marker": "o", "ms": 7, "fillstyle": "none", "mew": 0.7}
         for place, method in enumerate(METHODS):
             own = published[published["method"] == method]
             axes.plot(own["k"], own["published"], color=series(place, 0)["color"], **ring)
