@@ -131,7 +131,7 @@ def test_the_leaves_of_a_merged_segment_add_up_to_the_table():
 
 @seeds
 def test_the_terminal_gives_every_segment_on_one_screen(seed):
-    table, found = made(seed)
+    found = made(seed)[1]
     text = as_text(found._run, "out")
     assert len(text.splitlines()) <= 35
     assert max(map(len, text.splitlines())) <= 100

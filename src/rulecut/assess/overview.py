@@ -10,7 +10,7 @@ import pandas as pd
 
 from rulecut.assess.frames import CLUSTER, typed_frame
 from rulecut.assess.traits import Baseline, ClusterSums, Sums, Traits
-from rulecut.assess.words import DESCRIBING, FEWEST_QUOTED
+from rulecut.assess.words import FEWEST_QUOTED, leads
 from rulecut.data.columns import Column, level_key, number_text
 from rulecut.tree.questions import Condition
 from rulecut.tree.tree import Tree
@@ -120,7 +120,7 @@ class _Lines:
             for end in ("start", "stop")
         )
         self.overall = self._summed(self.baseline.values[None])[0]
-        self.describes = np.array([line.column.role in DESCRIBING for line in self.all], bool)
+        self.describes = np.array([leads(line.column) for line in self.all], bool)
         self.is_missing = np.array([line.is_missing for line in self.all], bool)
         self.is_rare = self.rare[self.starts] & (self.starts >= traits.p)
         self.among = np.array([line.among for line in self.all], bool)
@@ -227,7 +227,7 @@ class _Lines:
             places.setdefault(trait.column.name, []).append(i)
         for column in self.traits.sample.columns:
             *own, gaps = places[column.name]
-            first, describes = own[0] if own else gaps, column.role in DESCRIBING
+            first, describes = own[0] if own else gaps, leads(column)
             used = [i for i in own if means[i] > 0]
             if not column.is_categorical:
                 values = self.traits.sample.numbers[:, first]

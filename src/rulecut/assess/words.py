@@ -9,16 +9,23 @@ from rulecut.tree.questions import moment_text
 Kind = Literal["separate", "overlapping", "cloud"]
 
 DESCRIBING = ("class", "describe")
-"""The roles of the columns that are shown first for every segment."""
+"""The roles of the columns that take no part in forming segments."""
 
 FEWEST_QUOTED = 5
 """What is made for sharing quotes no level, and no average, of fewer rows."""
 
+_MANY_LEVELS = 10
 _MAX_DECIMALS = 9
 _MICROS = (86_400_000_000, 60_000_000, 1_000_000, 1_000, 1)
 
 STABLE, DOUBTFUL = 0.75, 0.6
 """The usual bars for a cluster's mean Jaccard coefficient."""
+
+
+def leads(column: Column) -> bool:
+    """Whether it is shown first. Postcodes and the like describe only for want of another use."""
+    unasked = column.role == "describe" and "role" not in column.given
+    return column.role in DESCRIBING and not (unasked and len(column.levels) > _MANY_LEVELS)
 
 
 def trust(jaccard: float) -> str:

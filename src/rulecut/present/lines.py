@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rulecut.assess.words import DESCRIBING, average_text
+from rulecut.assess.words import average_text, leads
 from rulecut.core.phrases import ABSENT, percent
 from rulecut.data.columns import Column
 from rulecut.pipeline.result import Record
@@ -36,8 +36,8 @@ class Line:
 
     @property
     def describes(self) -> bool:
-        """Whether its column took no part in forming the segments."""
-        return self.column.role in DESCRIBING
+        """Whether it is of an outcome, which took no part in forming the segments."""
+        return leads(self.column)
 
 
 def line_of(column: Column, across: Sequence[Record]) -> Line:

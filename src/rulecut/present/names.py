@@ -48,7 +48,7 @@ def telling_names(
     for _ in range(_MOST_PHRASES - 1):
         said = [set(list(own)[:count]) for own, count in zip(phrases, counts, strict=True)]
         counts = [
-            min(count + (sum(own <= other for other in said) > 1), _MOST_PHRASES)
+            min(count + (sum(own <= other.keys() for other in phrases) > 1), _MOST_PHRASES)
             for own, count in zip(said, counts, strict=True)
         ]
     names = [

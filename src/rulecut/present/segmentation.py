@@ -9,7 +9,7 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from rulecut.assess.words import FEWEST_QUOTED, trust
+from rulecut.assess.words import FEWEST_QUOTED, leads, trust
 from rulecut.cluster.methods import METHODS
 from rulecut.core.phrases import ABSENT
 from rulecut.data.columns import Column
@@ -298,7 +298,7 @@ class Segmentations:
             max(own, key=attrgetter("overall"))
             for role in roles
             for column, own in groupby(lines, attrgetter("column"))
-            if column.role == role
+            if column.role == role and leads(column)
         ]
 
     def _yardstick(self, method: str, k: int) -> Record | None:

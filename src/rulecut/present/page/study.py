@@ -57,12 +57,13 @@ def cost(wide: pd.DataFrame) -> list[str]:
         return ["This run cannot tell. It takes a method with rules, and one without, at K > 1."]
     best, ks = wide[free].max(axis=1), wide.index.get_level_values("k")
     span = f"K = {ks.min()}" + f" to {ks.max()}" * (ks.nunique() > 1)
-    tables = counted(wide.index.get_level_values("table").nunique(), "table")
+    names = wide.index.unique("table")
+    tables = counted(len(names), "table") if len(names) > 1 else names[0]
     rival = METHODS[free[0]].title if len(free) == 1 else "the best method without rules"
     gaps = [f"{METHODS[m]} {_behind((best - wide[m]).mean())}" for m in rules]
     sentences = [
-        f"In points of explained inertia against {rival}, {joined(gaps)}, on average over "
-        f"{tables} and {span}."
+        f"In points of explained inertia against {rival}, {joined(gaps)}, on average on "
+        f"{tables} at {span}."
     ]
     for other in (method for method in free if METHODS[method].hierarchy):
         wins = [f"{METHODS[m]} in {(wide[m] - wide[other] > -_TIE).sum():,}" for m in rules]
