@@ -19,13 +19,13 @@ from rulecut.present.wording import TRUST
 
 _HEADLINES = {
     "separate": "{}, and they are separate groups",
-    "overlapping": "{}: they follow real groups, but overlap",
+    "overlapping": "{}, partly along natural gaps",
     "cloud": "{}: a convenient cut, not natural groups",
     None: "{}, from too few rows to tell if they are natural groups",
 }
 _IN_SHORT = {
-    "separate": "Yes, taking all the columns together.",
-    "overlapping": "Partly: some segments shade into each other.",
+    "separate": "Yes.",
+    "overlapping": "Partly.",
     "cloud": "No.",
     None: "We cannot tell.",
 }
@@ -92,7 +92,9 @@ def finding(shown: Segmentation) -> Finding:
         )
     if shown.tree and shown.tree.rollup:
         opening = f"{shown.tree.rollup} {opening}"
-    opening = f"{opening} {left_out(shown)}".rstrip()
+    if verdict := shown.caveats.get("rules_match"):
+        answers["How well do the rules match the segments?"] = verdict
+    opening = " ".join(filter(None, [warning(shown), opening, left_out(shown)]))
     outcomes = [_outcome(shown, line) for line in shown.outcomes[:_MOST_OUTCOMES] if count > 1]
     return Finding(headline(shown), opening, outcomes, answers, _reading(shown))
 
@@ -107,6 +109,8 @@ def headline(shown: Segmentation) -> str:
         return f"{text}, against {percent(guess)} for always guessing the commonest"
     if len(shown.segments) == 1:
         return "All rows in one segment"
+    if "little_to_segment" in shown.caveats:
+        return f"{len(shown.segments)} segments, but little here is worth segmenting"
     return _HEADLINES[shown.verdict["verdict"]].format(counted(len(shown.segments), "segment"))
 
 
@@ -116,6 +120,10 @@ def _aimed(shown: Segmentation, target: Outcome) -> str:
     tags = {segment.label: segment.tag for segment in shown.segments}
     gains = target.gains([tags.get(label, label) for label in range(shown.k)])
     return f"{gains} {target.method}".lstrip()
+
+
+def warning(shown: Segmentation) -> str:
+    return " ".join(text for text in shown.caveats.values() if text.urgent)
 
 
 def left_out(shown: Segmentation) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from rulecut.assess.words import FEWEST_QUOTED, leads, trust
 from rulecut.cluster.methods import METHODS
+from rulecut.core.notices import Notice, as_notice
 from rulecut.core.phrases import ABSENT
 from rulecut.data.columns import Column
 from rulecut.pipeline.result import Record, Result
@@ -27,6 +28,7 @@ from rulecut.tree.text import clauses_text
 from rulecut.tree.tree import Tree, default_name
 
 _OWNERS = {"edits": "edited", "fidelity": "explain", "clauses": "explain"}
+_CAVEATS = ("little_to_segment", "rules_hardly_match", "rules_match")
 _MOST_TRAITS = 3
 _WITHHELD = Cell(None, ABSENT, 0)
 
@@ -90,6 +92,8 @@ class Segmentation:
     """These segments and then the alternatives, if there are any."""
     target: Outcome | None
     """The outcome that the segments aim at, on held-out rows. It is not among the lines."""
+    caveats: dict[str, Notice]
+    """By their codes, the notices that are part of the finding."""
     left_out: int
     """The rows that the segments are not about. They are not among ``rows``."""
     discretion: Discretion
@@ -250,6 +254,7 @@ class Segmentations:
             self._fidelity(list(matches.values())),
             offers(folder, self.columns) if is_first else [],
             target,
+            self._caveats() if is_first else {},
             folder.left_out,
             self.discretion,
         )
@@ -278,6 +283,10 @@ class Segmentations:
                 line.cells = [c if discretion.enough(c.known) else _WITHHELD for c in line.cells]
         places = {name: place - len(named) for place, name in enumerate(named)}
         return sorted(lines, key=lambda line: places.get(line.column.name, 0) * line.describes)
+
+    def _caveats(self) -> dict[str, Notice]:
+        said = (as_notice(text) for texts in self.folder.notices().values() for text in texts)
+        return {notice.code: notice for notice in said if notice.code in _CAVEATS}
 
     def _target(self) -> Outcome:
         details = self.folder.details("outcome")

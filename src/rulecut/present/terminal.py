@@ -29,7 +29,7 @@ def summary(shown: Segmentation) -> str:
         return finding.match(shown.fidelity)
     if shown.target:
         return f"{finding.headline(shown)}. {finding.finding(shown).opening}"
-    sentences = [shown.verdict["summary"], finding.why_so_many(shown)]
+    sentences = [*shown.caveats.values(), shown.verdict["summary"], finding.why_so_many(shown)]
     if shown.replicates and len(shown.segments) > 1:
         sentences += [finding.AGAIN, finding.stability(shown)]
     return " ".join(filter(None, sentences))
@@ -73,7 +73,7 @@ def as_text(result: Result, folder: object = None, *, brief: bool = False) -> st
     blocks = ["\n".join(map(wrapped, _lead(shown)))]
     if _has_findings(shown):
         blocks += ["\n".join(_table(shown)), "\n".join(_gains(shown))]
-    urgent, others = _notes(result)
+    urgent, others = _notes(result, shown)
     lists = {"Your edits": _edits(shown)[-_MOST_LISTED:], "To check": [] if brief else urgent}
     blocks.append("\n".join(_others(shown, folder)))
     for title, texts in lists.items():
@@ -99,7 +99,7 @@ def as_html(result: Result) -> str:
         for segment, row in zip(shown.listed, rows, strict=True)
     )
     table = f"<table>{line('th', ['Segment', 'Rule'], header)}{''.join(body)}</table>"
-    urgent, others = _notes(result)
+    urgent, others = _notes(result, shown)
     titled = {
         "Other candidates": _others(shown, None)[1:],
         "Your edits": _edits(shown),
@@ -127,7 +127,8 @@ def _lead(shown: Segmentation) -> list[str]:
     if shown.target:
         return [f"{finding.headline(shown)}.", finding.finding(shown).opening]
     about = finding.held_out(shown.fidelity) if shown.fidelity else shown.verdict["summary"]
-    return [f"{finding.headline(shown)}.", f"{about} {finding.left_out(shown)}".strip()]
+    sentences = filter(None, [*shown.caveats.values(), about, finding.left_out(shown)])
+    return [f"{finding.headline(shown)}.", " ".join(sentences)]
 
 
 def _title(segment: Segment) -> str:
@@ -225,7 +226,7 @@ def _edits(shown: Segmentation) -> list[str]:
     ]
 
 
-def _notes(result: Result) -> tuple[list[str], list[str]]:
+def _notes(result: Result, shown: Segmentation) -> tuple[list[str], list[str]]:
     """The decisions and notices that the user may have to act on, and the others."""
     notes = [
         (
@@ -234,5 +235,6 @@ def _notes(result: Result) -> tuple[list[str], list[str]]:
         )
         for each in result.records("preparation")
     ]
-    notes += [(t, as_notice(t).urgent) for texts in result.notices().values() for t in texts]
+    notices = (as_notice(text) for texts in result.notices().values() for text in texts)
+    notes += [(text, text.urgent) for text in notices if text.code not in shown.caveats]
     return [t for t, urgent in notes if urgent], [t for t, urgent in notes if not urgent]
