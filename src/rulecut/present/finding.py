@@ -233,6 +233,8 @@ def match(fidelity: Record) -> str:
 
 
 def held_out(fidelity: Record) -> str:
+    if "held_out" not in fidelity:
+        return "The edited rules were not tested on other rows."
     if (share := fidelity["held_out"]) is None or math.isnan(share):
         return "There are too few rows to test the rules on others."
     return (

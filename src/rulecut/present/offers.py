@@ -28,11 +28,7 @@ class Offer(NamedTuple):
 
 def offers(result: Result, columns: Mapping[str, Column]) -> list[Offer]:
     """The segments shown and then the others, or nothing if there are no others."""
-    rows = (
-        result.read("candidates").to_dict("records")
-        if hasattr(result, "describing") and result.has("candidates")
-        else []
-    )
+    rows = result.read("candidates").to_dict("records") if result.has("candidates") else []
     found = []
     for row in rows if len(rows) > 1 else ():
         basis = [columns[name].title for name in row["basis"]]

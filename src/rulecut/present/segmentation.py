@@ -27,8 +27,6 @@ from rulecut.tree.questions import Condition
 from rulecut.tree.text import clauses_text
 from rulecut.tree.tree import Tree, default_name
 
-_OWNERS = {"edits": "edited", "fidelity": "explain", "clauses": "explain"}
-_CAVEATS = ("little_to_segment", "rules_hardly_match", "rules_match")
 _MOST_TRAITS = 3
 _WITHHELD = Cell(None, ABSENT, 0)
 
@@ -167,12 +165,11 @@ class Segmentations:
             self._by_partition[kind] = grouped(rows, "method", "k")
         return self._by_partition[kind][method, k]
 
-    def _own(self, kind: str, method: str) -> list[Record]:
-        """The edits, or the fidelity to given labels, if they belong to that method."""
-        own = _OWNERS[kind] == method and (
-            kind != "clauses" or "baseline" in self.folder.details("fidelity")
-        )
-        return self.folder.records(kind) if own else []
+    def _explaining(self, kind: str, method: str) -> list[Record]:
+        """How the rules match given labels, which also holds for them once they are renamed."""
+        folder = self.folder
+        own = method == "explain" or (method == folder.lead and folder.explains)
+        return folder.records(kind) if own else []
 
     @cached_property
     def scores(self) -> dict[int, dict[str, Record]]:
@@ -192,10 +189,7 @@ class Segmentations:
     @cached_property
     def columns(self) -> dict[str, Column]:
         """The table's columns as they were prepared, and those derived from them."""
-        prepared = self.folder.details("preparation")["preparation"]["columns"]
-        return {
-            each.name: each for each in [*self.folder.columns, *map(Column.from_json, prepared)]
-        }
+        return {c.name: c for c in [*self.folder.columns, *self.folder.preparation.columns]}
 
     def _segmentation(self, method: str, k: int) -> Segmentation:
         folder, sizes = self.folder, self.records("clusters", method, k)
@@ -206,8 +200,8 @@ class Segmentations:
         )
         stability = self.records("stability", method, k)
         jaccards = {row["cluster"]: row["jaccard"] for row in stability}
-        matches = {row["cluster"]: row for row in self._own("fidelity", method)}
-        matching = grouped(self._own("clauses", method), "cluster")
+        matches = {row["cluster"]: row for row in self._explaining("fidelity", method)}
+        matching = grouped(self._explaining("clauses", method), "cluster")
         labels = [row["cluster"] for row in sizes]
         evidence = [Evidence(_shared(clauses[each]), cells[each], traits[each]) for each in labels]
         segments = [
@@ -229,9 +223,10 @@ class Segmentations:
         ]
         held, counted = folder.table["rows"], sum(segment.rows for segment in segments)
         is_first = (method, k) == (folder.lead, folder.k)
-        target = self._target() if is_first and getattr(folder, "target", None) else None
+        target = self._target() if is_first and folder.target else None
         lines = self._lines(zip(*(cells[label] for label in labels), strict=True))
-        lines = [line for line in lines if not target or line.column.name != target.column.name]
+        if not METHODS[method].selectable:  # The rules saw these rows' outcomes.
+            lines = [line for line in lines if line.column.name != folder.target]
         return Segmentation(
             folder.table["file"],
             folder.name,
@@ -250,8 +245,8 @@ class Segmentations:
             stability[0]["replicates"] if stability else 0,
             self._yardstick(method, k) if tree else None,
             folder.choice,
-            self._own("edits", method),
-            self._fidelity(list(matches.values())),
+            folder.records("edits") if method == "edited" else [],
+            self._fidelity(method, list(matches.values())),
             offers(folder, self.columns) if is_first else [],
             target,
             self._caveats() if is_first else {},
@@ -275,7 +270,7 @@ class Segmentations:
 
     def _lines(self, stored: Iterable[Any]) -> list[Line]:
         """The describing columns are in the order in which the user named them."""
-        discretion, named, lines = self.discretion, getattr(self.folder, "describing", []), []
+        discretion, named, lines = self.discretion, self.folder.describing, []
         for across in stored:
             column = self.columns[across[0]["column"]]
             if discretion.allows(column.name, across[0]["level"]):
@@ -285,8 +280,8 @@ class Segmentations:
         return sorted(lines, key=lambda line: places.get(line.column.name, 0) * line.describes)
 
     def _caveats(self) -> dict[str, Notice]:
-        said = (as_notice(text) for texts in self.folder.notices().values() for text in texts)
-        return {notice.code: notice for notice in said if notice.code in _CAVEATS}
+        said = map(as_notice, self.folder.choice.get("caveats", ()))
+        return {notice.code: notice for notice in said}
 
     def _target(self) -> Outcome:
         details = self.folder.details("outcome")
@@ -294,9 +289,10 @@ class Segmentations:
         column = self.columns[details["target"]]
         return Outcome(self.folder.records("outcome"), details, column, least)
 
-    def _fidelity(self, by_label: list[Record]) -> Record | None:
+    def _fidelity(self, method: str, by_label: list[Record]) -> Record | None:
         if not by_label:
-            return None
+            edited = self.folder.fidelity if method == "edited" else {}
+            return edited | {"segments": [], "curve": []} if "fidelity" in edited else None
         curve = self.folder.records("fidelity_curve")
         return self.folder.details("fidelity") | {"segments": by_label, "curve": curve}
 

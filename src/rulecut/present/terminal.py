@@ -51,9 +51,8 @@ def segment_table(shown: Segmentation) -> pd.DataFrame:
         "share": by_label([segment.share for segment in shown.segments]).fillna(0),
         "stability": by_label([segment.jaccard for segment in shown.segments]),
     }
-    for name in ("fidelity", "held_out") if shown.fidelity else ():
-        assert shown.fidelity
-        columns[name] = [row[name] for row in shown.fidelity["segments"]]
+    if shown.fidelity and (matches := shown.fidelity["segments"]):
+        columns |= {name: [row[name] for row in matches] for name in ("fidelity", "held_out")}
     if target := shown.target:
         rates = [(target.record(label) or {}).get("rate") for label in labels]
         columns[free_name(target.subject(), columns)] = by_label(rates)

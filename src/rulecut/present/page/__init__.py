@@ -34,7 +34,7 @@ def write_report(results: Path, datasets: list[str], methods: list[str], path: P
     printed = published(layout, datasets, methods)
     partitions = studies(layout) if layout.top("critical_values").exists() else []
     overview = None
-    if len(folders) > 1 or not all(map(_is_prepared, folders)):
+    if len(folders) > 1 or not all(folder.prepared for folder in folders):
         from rulecut.present.page.study import study  # It loads Matplotlib.
 
         overview = study(folders, printed, partitions)
@@ -59,10 +59,6 @@ def write_report(results: Path, datasets: list[str], methods: list[str], path: P
 def single_page(results: Segmentations) -> str:
     """The page of one table. Figures and studies that an earlier run left are not in it."""
     return _page([_article(results, results.folder.lead, {})], [results.folder])
-
-
-def _is_prepared(folder: Result) -> bool:
-    return any(column.prepared for column in Segmentations(folder).columns.values())
 
 
 def _article(
