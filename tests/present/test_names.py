@@ -17,7 +17,12 @@ NET = Column("InternetService", "nominal", levels=("DSL", "Fiber", "No"))
 TV = Column("StreamingTV", "nominal", levels=("No", "No internet service", "Yes"))
 SIZE = Column("size", "ordinal", levels=("small", "medium", "large"))
 PRICE = Column("q7", "numeric", alias="Price matters")
-COLUMNS = {column.name: column for column in (SPEND, JOINED, SENIOR, NET, TV, SIZE, PRICE)}
+RUDE = Column(
+    "In general, is it rude to recline your seat on a plane?",
+    "ordinal",
+    levels=("No", "Yes, a bit", "Yes, very"),
+)
+COLUMNS = {column.name: column for column in (RUDE, SPEND, JOINED, SENIOR, NET, TV, SIZE, PRICE)}
 
 
 def named(*segments, rare=()):
@@ -59,6 +64,8 @@ def levels(column, *codes):
         ),
         (Condition(JOINED, low=0), [cell(JOINED, -1)], "Joined on from 1970-01-01"),
         (levels(SIZE, 1, 2), [cell(SIZE, -1, "large")], "Size not the lowest"),
+        (levels(RUDE, 0), [], "…to recline your seat on a plane: No"),
+        (levels(RUDE, 1, 2), [], "…to recline your seat on a plane: Yes, a bit or more"),
         (levels(SIZE, 2), [], "Size large"),
         (levels(SIZE, 0, 1), [], "Lower size"),
     ],

@@ -132,7 +132,7 @@ def left_out(shown: Segmentation) -> str:
     scope = shown.tree and shown.tree.scope
     return (
         f"Another {counted(shown.left_out, 'row')} {'is' if shown.left_out == 1 else 'are'} in no "
-        "segment" + (f", which are only for rows where: {scope}." if scope else ".")
+        "segment." + (f" The segments are for the rows where {scope}." if scope else "")
     )
 
 
@@ -272,6 +272,10 @@ def _reading(shown: Segmentation) -> str:
         sentences.append(
             "The points under each segment are what else sets it apart: a percentage is a "
             "share of its rows, and any other figure is an average."
+        )
+    if any(len(segment.matching_clauses) > 1 for segment in shown.segments):
+        sentences.append(
+            "A row need meet only one line of a rule, and counts in each that it meets."
         )
     if shown.weighted:
         sentences.append("Percentages and averages use the rows' weights. Counts of rows do not.")

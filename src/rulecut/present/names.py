@@ -51,10 +51,11 @@ def telling_names(
             min(count + (sum(own <= other.keys() for other in phrases) > 1), _MOST_PHRASES)
             for own, count in zip(said, counts, strict=True)
         ]
-    names = [
-        ", ".join(sorted(list(own)[:count], key=own.__getitem__))
+    chosen = (
+        sorted(list(own)[:count], key=own.__getitem__)
         for own, count in zip(phrases, counts, strict=True)
-    ]
+    )
+    names = [("; " if "," in "".join(own) else ", ").join(own) for own in chosen]
     return [name[:1].upper() + name[1:] if name[1:2].islower() else name for name in names]
 
 
@@ -152,6 +153,11 @@ def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) 
         rises = cell and (cell["sign"] != "=" or cell["level"] == str(column.levels[-1]))
         if cell and rises and side * cell["difference"] < 0:
             return f"{name} not the {'lowest' if side > 0 else 'highest'}"
+        bound = column.levels[min(codes) if side > 0 else max(codes)]
+        if side and _is_question(column) and discretion.allows(column.name, bound):
+            return (
+                f"{name}: {_short(column.level_title(bound))} or {'more' if side > 0 else 'less'}"
+            )
         return _amount(column, 0, side)
     levels, rest = (
         [
@@ -164,7 +170,7 @@ def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) 
     if not levels:
         return f"rare {name}"
     if len(codes) == 1:
-        return _level(name, levels[0])
+        return _level(column, levels[0])
     if len(condition.other_codes) == len(rest) == 1 and (present := _having(name, rest[0], levels)):
         return present
     if len(codes) == len(levels) == 2:
@@ -187,9 +193,9 @@ def _of_trait(column: Column, trait: Cell) -> str:
     elif not column.is_categorical:
         phrase = _flag(column, int(difference > 0))
     elif column.level_title(level).casefold() in _YES:
-        phrase = _level(name, "yes" if difference > 0 else "no")
+        phrase = _level(column, "yes" if difference > 0 else "no")
     else:
-        phrase = _level(name, column.level_title(level)) if difference > 0 else ""
+        phrase = _level(column, column.level_title(level)) if difference > 0 else ""
     if level is not None and (difference < 0 or not column.is_categorical):
         share = share - trait["gaps"] if column.is_categorical else share * (1 - trait["gaps"])
     if not phrase or share < _MOST_ROWS:
@@ -208,14 +214,17 @@ def _amount(column: Column, difference: float, side: int) -> str:
         word = (high if sure else higher) if side > 0 else (low if sure else lower)
     else:
         word = "mid" if abs(difference) < _WELL_APART else high if difference > 0 else low
-    return f"{word} {_words(column)}"
+    return f"{_words(column)}: {word}" if _is_question(column) else f"{word} {_words(column)}"
 
 
 def _flag(column: Column, value: int) -> str:
-    return _level(_words(column), column.level_aliases.get(str(value), ("no", "yes")[value]))
+    return _level(column, column.level_aliases.get(str(value), ("no", "yes")[value]))
 
 
-def _level(name: str, level: str) -> str:
+def _level(column: Column, level: str) -> str:
+    name = _words(column)
+    if _is_question(column):  # An answer says nothing without its question.
+        return f"{name}: {_short(level)}"
     if level.casefold() in _YES | _NO:
         return name if level.casefold() in _YES else f"no {name}"
     return f"{name} {_short(level)}" if _VAGUE.match(level) else _short(level)
@@ -231,10 +240,16 @@ def _having(name: str, lacking: str, levels: list[str]) -> str:
     return f"with {name}" if lacking.casefold() in _NO and not denies else ""
 
 
+def _is_question(column: Column) -> bool:
+    return column.title.endswith("?") and not column.derived
+
+
 def _words(column: Column) -> str:
     """``TotalCharges`` as "Total Charges", and ``total_charges`` as "total charges"."""
     if column.derived and column.derived.how == "choice":
         return _short(column.derived.spellings[0])
+    if _is_question(column):  # Questions start alike, and differ in how they end.
+        return _short(column.title.rstrip("? ")[::-1])[::-1]
     if column.alias:
         return _short(column.alias)
     return _short(re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", column.name)) or column.name

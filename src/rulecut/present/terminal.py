@@ -79,8 +79,8 @@ def as_text(result: Result, folder: object = None, *, brief: bool = False) -> st
         if texts:
             blocks.append("\n".join([f"{title}:", *(wrapped(text, "- ") for text in texts)]))
     if others and not brief:
-        where = "the report" if folder else "`.notices`"
-        blocks.append(f"Nothing needs doing about the {counted(len(others), 'note')} in {where}.")
+        where = "The report" if folder else "The attribute `notices`"
+        blocks.append(f"{where} has {counted(len(others), 'note')} on how this was done.")
     return "\n\n".join(filter(None, blocks))
 
 
@@ -208,7 +208,7 @@ def _others(shown: Segmentation, folder: object) -> list[str]:
             take = f"rulecut edit {shlex.quote(str(folder))} --candidate {offer.number}"
         size = ", ".join(filter(None, [counted(len(offer.rules), "segment"), offer.trust]))
         room = max(_LEAST_FOR_NAMES, _COLUMNS - width(size + take) - 7)
-        rows.append((f"{shortened(offer.title, room)} ({size})", take))
+        rows.append((f"{shortened(offer.title, room)}: {size}", take))
     left = max((width(about) for about, _ in rows), default=0)
     lines = [f"  {about}{' ' * (left - width(about))}  {take}" for about, take in rows]
     return ["Other ways to segment these rows:", *lines] if lines else []
