@@ -19,6 +19,7 @@ USUAL = ("divclus", "ward", "search", "partitions")
 SLOW = (
     "segment",
     "target",
+    "rollup",
     "editor",
     "preparation",
     "choice",

@@ -47,7 +47,7 @@ def edits():
 
 def test_it_prints_each_rule_with_its_size_outcome_and_stability(rulecut):
     printed, found = rulecut("segment", "rows.csv", "--out", "out", *FLAGS), load_segments("out")
-    assert found.k == 4 and printed.count("stable (") == 4
+    assert found.k == 4 and printed.count(" stable\n") == 4
     for _, row in found.table().iterrows():
         assert row["rule"] in printed and f"{row['churn = Yes']:.0%}" in printed
 
@@ -166,10 +166,10 @@ def test_explain_from_a_column_and_from_a_file(rulecut):
     rows.to_csv("tiers.csv", index=False)
     rows[["customer_id", "tier"]].iloc[::-1].to_csv("vendor.csv", index=False)
     for table, labels in (("tiers.csv", "tier"), ("rows.csv", "vendor.csv")):
-        assert "100.0% of the rows" in rulecut("explain", table, "--labels", labels, "--out", "why")
+        assert "100% of the rows" in rulecut("explain", table, "--labels", labels, "--out", "why")
         assert rulecut("rules", "why").startswith("0 gold: spend > ")
     rulecut("edit", "why", "--rename", "gold=Top")
-    assert "held out" in rulecut("explain", table, "--labels", labels, "--out", "why")
+    assert "On rows that were kept" in rulecut("explain", table, "--labels", labels, "--out", "why")
     assert rulecut("rules", "why").startswith("0 Top: ")
 
 

@@ -72,7 +72,7 @@ use rule job as edit with:
     log:
         paths.log("edit/{dataset}"),
     params:
-        **script("edit", declared("edit")),
+        **scripted("edit", declared("edit")),
 
 
 use rule job as score with:

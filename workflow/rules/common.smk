@@ -49,7 +49,7 @@ wildcard_constraints:
     shard=r"\d+",
 
 
-def script(name, settings=lambda wildcards: {}, file=None, modules=()):
+def scripted(name, settings=lambda wildcards: {}, file=None, modules=()):
     """A rule's params: its script in scripts/, and the settings that it gets."""
 
     def key(wildcards):
@@ -64,7 +64,7 @@ def stage(name, settings=None):
     function = stages()[name].module if name in stages() else name
     modules = [f"rulecut.pipeline.stages.{function}"]
     modules += [METHODS[name].module] if function == "fit" else []
-    return script(name, settings or declared(name), "stage", modules)
+    return scripted(name, settings or declared(name), "stage", modules)
 
 
 def declared(name):
@@ -82,7 +82,7 @@ def part(wildcards):
 
 
 def stacking(name, names, **details):
-    return script(name, lambda w: {"names": list(names), "details": details}, "gather")
+    return scripted(name, lambda w: {"names": list(names), "details": details}, "gather")
 
 
 def environment(wildcards):

@@ -16,7 +16,7 @@ use rule job as figures with:
         paths.log("figures/{dataset}"),
     priority: 1  # The report waits for these, and not for the exports.
     params:
-        **script("figures", lambda w: {"methods": plan.methods}),
+        **scripted("figures", lambda w: {"methods": plan.methods}),
 
 
 use rule job as export with:
@@ -28,7 +28,7 @@ use rule job as export with:
     log:
         paths.log("export/{dataset}"),
     params:
-        **script("export", lambda w: {"methods": plan.methods}),
+        **scripted("export", lambda w: {"methods": plan.methods}),
 
 
 use rule job as scores with:
@@ -78,7 +78,7 @@ use rule job as published with:
     log:
         paths.log("published"),
     params:
-        **script("published", lambda w: plan.published()),
+        **scripted("published", lambda w: plan.published()),
 
 
 use rule job as partition_figures with:
@@ -95,7 +95,7 @@ use rule job as partition_figures with:
     log:
         paths.log("partition_figures"),
     params:
-        **script("partition_figures"),
+        **scripted("partition_figures"),
 
 
 use rule job as report with:
@@ -107,7 +107,7 @@ use rule job as report with:
     log:
         paths.log("report"),
     params:
-        **script("report", lambda w: {"datasets": list(plan.datasets), "methods": plan.methods}),
+        **scripted("report", lambda w: {"datasets": list(plan.datasets), "methods": plan.methods}),
 
 
 use rule lone_job as record with:
@@ -120,4 +120,4 @@ use rule lone_job as record with:
         paths.log("record"),
     localrule: True
     params:
-        **script("record", lambda w: {"record": plan.record()}),
+        **scripted("record", lambda w: {"record": plan.record()}),

@@ -11,7 +11,7 @@ use rule lone_job as download with:
         paths.log("download/{dataset}"),
     localrule: True
     params:
-        **script("download", lambda w: plan.download(w.dataset)),
+        **scripted("download", lambda w: plan.download(w.dataset)),
 
 
 use rule job as table with:
@@ -24,7 +24,7 @@ use rule job as table with:
         paths.log("table/{dataset}"),
     cache: CACHE
     params:
-        **script("table", lambda w: plan.table(w.dataset)),
+        **scripted("table", lambda w: plan.table(w.dataset)),
 
 
 use rule job as candidates with:

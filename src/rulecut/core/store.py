@@ -19,7 +19,7 @@ FORMAT_VERSION = 3
 _STAMP = b"rulecut"
 
 
-def write(path: StrPath, kind: str, data: pd.DataFrame | pa.Table, **details: Any) -> None:
+def write(path: StrPath, kind: str, data: pd.DataFrame | pa.Table, /, **details: Any) -> None:
     """Write ``data`` with its kind, the format version and any JSON ``details``."""
     data = as_arrow(data)
     with (

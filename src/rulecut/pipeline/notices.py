@@ -15,6 +15,14 @@ def outside_condition(condition: str, outside: int, rows: int) -> str:
     )
 
 
+@notice(urgent=True)
+def outside_basis(columns: Sequence[str]) -> str:
+    return (
+        f"Rows cannot be compared on {listing(columns)}, although {option('basis')} says so: such "
+        "a column only describes, or was left out."
+    )
+
+
 @notice(urgent=True, quotes=("labels",))
 def labels_without_rules(labels: Sequence[object]) -> str:
     return (

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rulecut.core.notices import collect_notices
+from rulecut.core.errors import RulecutError
+from rulecut.core.notices import collect_notices, notify
 from rulecut.data.derived import source_columns
 from rulecut.data.names import find_names
 from rulecut.pipeline.kinds import Frame, Outputs, Stored, Typed
+from rulecut.pipeline.notices import outside_basis
 from rulecut.pipeline.offer import checked_rank
 from rulecut.pipeline.stages.axes import principal_map
 from rulecut.prepare import Preparation, prepare
@@ -61,4 +63,11 @@ def _named(preparation: Preparation, basis: Sequence[str]) -> list[str]:
     }
     known = list(dict.fromkeys([*preparation.inputs, *columns]))
     wanted = {name for pattern in basis for name in find_names(pattern, known, "basis")}
-    return [name for name, own in columns.items() if own & wanted]
+    usable = {c.name for c in preparation.columns if c.in_inertia or c.role == "aside"}
+    named = [name for name, own in columns.items() if own & wanted and name in usable]
+    asked = {c.name for c in preparation.columns if c.in_rules}
+    if idle := sorted(wanted - asked - {name for each in named for name in columns[each]}):
+        if not named:
+            raise RulecutError(outside_basis(idle))
+        notify(outside_basis(idle))
+    return named

@@ -9,7 +9,7 @@ import pandas as pd
 from rulecut.core import store
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
-from rulecut.core.notices import collect_notices, notify
+from rulecut.core.notices import as_notice, collect_notices, notify
 from rulecut.data.columns import ATTRS_KEY, declared_columns
 from rulecut.data.names import find_name, find_names, match_name
 from rulecut.data.read import read_table, type_columns
@@ -118,8 +118,10 @@ def rolled_up(
     frame = rollup.apply(lines(rollup))
     read, own = log.attrs[ATTRS_KEY], frame.attrs[ATTRS_KEY]
     source = read["source"] | own["source"] | {"rollup": rollup.settled(frame).to_json()}
-    said = list(dict.fromkeys([*read["notices"], *own["notices"]]))
-    frame.attrs[ATTRS_KEY] = own | {"source": source | {"rolled": asked}, "notices": said}
+    unused = set(declared_columns(log)) - {column.name for column in rollup.sources}
+    said = dict.fromkeys(map(as_notice, [*read["notices"], *own["notices"]]))
+    kept = [each for each in said if not (each.columns and unused.issuperset(each.columns))]
+    frame.attrs[ATTRS_KEY] = own | {"source": source | {"rolled": asked}, "notices": kept}
     return frame
 
 
