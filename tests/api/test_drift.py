@@ -17,6 +17,7 @@ from scipy.stats import hypergeom
 from rulecut import RulecutError, RulecutNotice, segment
 from rulecut.assess.drift.shares import fisher
 from rulecut.present.page.drift import write_drift_page
+from rulecut.present.terminal import own_view
 
 
 def fresh(rows=2000, seed=1):
@@ -175,11 +176,11 @@ def test_an_outcome_that_no_longer_follows_the_segments(found, rows):
     new = fresh()
     new["churn"] = np.random.default_rng(0).permutation(new["churn"])
     drift = found.drift(new)
-    label, then, now = re.search(
-        r"In “Segment (\d)”, churn went from (\d+)% Yes to (\d+)%", drift.summary
+    name, then, now = re.search(
+        r"In “(.+?)”, churn went from (\d+)% Yes to (\d+)%", drift.summary
     ).groups()
     for frame, said in ((rows, then), (new, now)):
-        own = frame["churn"][found.predict(frame) == int(label)]
+        own = frame["churn"][found.predict(frame) == drift.segments["name"].tolist().index(name)]
         assert int(said) == pytest.approx(100 * (own == "Yes").mean(), abs=0.51)
 
 
@@ -221,3 +222,16 @@ def test_the_page_quotes_nothing_that_few_rows_have(found, tmp_path):
     assert "plan has new levels in 35% of the rows: 'gold'." in page
     assert "example.org" not in page and f"{new['spend'][0]:,.0f}" not in page
     assert "example.org" in page_of(drift, tmp_path, show_rows=True)
+
+
+def test_the_segments_are_called_what_the_report_calls_them(found):
+    assert found.drift(fresh()).segments["name"].tolist() == own_view(found._run).names
+
+
+def test_a_target_is_watched_among_the_rows_in_scope():
+    table = fresh(1500).drop(columns="region")
+    found = segment(table, target="churn", where="plan != team", k=2)
+    new = fresh(seed=2)
+    drift = found.drift(new)
+    assert not drift.drifted and drift.segments["rows_now"].sum() == (new["plan"] != "team").sum()
+    assert "churn has changed" in found.drift(new.assign(churn="No")).summary

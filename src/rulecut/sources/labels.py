@@ -57,10 +57,6 @@ def predicted(tree: Tree, X: Any, source: Source | None = None) -> Any:
     )
 
 
-def labels_of(tree: Tree, source: Source, names: list[str], typed: Any) -> np.ndarray:
-    return _clusters(tree, Batches(source, names, typed))
-
-
 def source_labels(tree: Tree, source: Source, options: Mapping[str, Any]) -> np.ndarray:
     """The cluster of each row of the source that the tree was made on."""
     notation = {name: options.get(name) for name in ("decimal", "dayfirst")}

@@ -2,14 +2,16 @@
 
 import json
 import zipfile
+from contextlib import closing
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
 from tree.sql.cases import arrow
-from tree.sql.engines import PLACE
+from tree.sql.engines import PLACE, PostgreSQL
 
+from rulecut import load_segments
 from rulecut.cli import main
 from rulecut.sources.database.connection import Connection
 
@@ -98,8 +100,41 @@ def test_a_dropped_connection_leaves_no_result(server, rulecut, tmp_path, monkey
     assert not list((tmp_path / "out").glob("*"))
 
 
-@pytest.mark.parametrize("scheme", ["mssql", "postgresql"])
-def test_a_refused_url_is_not_quoted(scheme, rulecut, tmp_path):
-    url = f"{scheme}://me:secret@127.0.0.1:port/shop"
-    said = rulecut("segment", url, "--table", "t", "--out", tmp_path / "out", fails=True)
-    assert "secret" not in said.err
+def test_a_rerun_keeps_the_options_and_an_update_is_noticed(rulecut, tmp_path, monkeypatch):
+    with closing(PostgreSQL(tmp_path)) as database:
+        database.load(arrow(customers()))
+        database.run("CREATE SCHEMA eu; CREATE TABLE eu.t AS SELECT * FROM t LIMIT 300")
+        url, out = f"{database.url}?options=-csearch_path%3Deu", tmp_path / "out"
+        flags = ["--table", "t", "--ignore", PLACE, "--sample-rows", 150, *QUICK]
+        rulecut("segment", url, *flags, "--out", out)
+        monkeypatch.setenv("PGPASSWORD", unquote(urlsplit(url).password))
+        rulecut("segment", "--out", out)
+        assert sum(load_segments(out).tree.sizes) == 300
+        database.run('UPDATE eu.t SET "Visits" = 60 - "Visits"')
+        said = rulecut("edit", out, "--merge", "0,1")
+        assert "has changed since" in " ".join((said.out + said.err).split())
+        assert not any("exact over all" in notice for notice in load_segments(out).notices)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mssql://me:secret@127.0.0.1:port/shop",
+        "postgresql://me:secret@127.0.0.1:port/shop",
+        "postgresql:/me:secret@127.0.0.1:port/shop",
+        "me:secret@127.0.0.1:port/shop",
+    ],
+)
+def test_a_refused_url_is_not_quoted(url, from_file, rulecut, tmp_path):
+    folder, out = from_file[1], ["--out", tmp_path / "out"]
+    for words in (
+        ["segment", url, "--table", "t", *out],
+        ["explain", url, "--labels", "Plan", *out],
+        ["run", url, *out],
+        ["predict", folder, url, "--out", tmp_path / "labels.csv"],
+        ["drift", folder, url],
+        ["drift", url, url],
+    ):
+        said = rulecut(*words, fails=True)
+        assert "secret" not in said.out + said.err
+    assert not any(b"secret" in content for content in contents(tmp_path))
