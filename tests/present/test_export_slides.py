@@ -1,12 +1,18 @@
 """The deck, as a program that opens it finds it."""
 
 import io
+import sqlite3
 import zipfile
+from contextlib import closing
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from pptx import Presentation
+from present.shops import shop_table
 
+from rulecut import explain, segment
 from rulecut.present.export.slides import canvas, charts
 from rulecut.present.export.slides.canvas import BODY, Box, Cell, Deck, Text
 
@@ -78,3 +84,55 @@ def test_long_text_shrinks_and_long_tables_go_on_over_slides():
     rows = [[Cell([Text(str(number), 10)])] for number in range(21)]
     pages = canvas.pages(rows, [100], 400)
     assert pages == [rows[:11], [rows[0], *rows[11:]]]
+
+
+def saved(found, folder):
+    found.save(folder)
+    (export,) = folder.glob("datasets/*/export")
+    return export
+
+
+def test_a_deck_for_a_target_has_the_held_out_rates_and_the_gains(tmp_path):
+    found = segment(shop_table(), target="Churn", clusters=(2, 3))
+    export, rates = saved(found, tmp_path), found.outcome()
+    finding, gains, *_ = Presentation(export / "segments.pptx").slides
+    assert first(finding, "chart").series[0].values == pytest.approx(rates["rate"].tolist())
+    assert first(gains, "chart").series[0].values == pytest.approx([0, *rates["captured"].cumsum()])
+    sheet = pd.read_excel(export / "segments.xlsx", "Outcome")
+    assert sheet["Rate"].tolist() == pytest.approx(rates["rate"].tolist())
+    assert not found.crosstab("mark").loc["Churn"].to_numpy().any()
+
+
+def test_no_segment_is_presented_when_nothing_predicts_the_target(tmp_path):
+    table = shop_table(300).assign(Churn=np.random.default_rng(1).choice(["Yes", "No"], 300))
+    export = saved(segment(table, target="Churn"), tmp_path)
+    finding, _ = Presentation(export / "segments.pptx").slides
+    assert finding.shapes.title.text == "No rule was found that predicts Churn"
+
+
+@pytest.mark.parametrize("show_rows", [False, True])
+def test_only_the_labels_have_ids_and_rare_levels_are_shown_on_request(tmp_path, show_rows):
+    table = shop_table(300).assign(note=["ann@shop.example"] * 4 + ["none", "late"] * 148)
+    options = {"describe": ["note"], "where": "age > 28", "show_rows": show_rows}
+    table.loc[:3, "age"] = 50
+    found = segment(table, k=2, **options)
+    export = saved(found, tmp_path)
+    text = "".join(all_text((export / f"segments.{end}").read_bytes()) for end in ("xlsx", "pptx"))
+    assert ("ann@shop" in text) == show_rows
+    assert not any(f">{name}<" in text for name in table["customer_id"])
+    labels = pd.read_csv(export / "labels.csv").iloc[:, 1]
+    assert (labels == -1).tolist() == (table["age"] <= 28).tolist()
+    with closing(sqlite3.connect(":memory:")) as database:
+        table.to_sql("shop", database, index_label="place")
+        for rule in pd.read_csv(export / "rules.csv").itertuples():
+            rows = database.execute(f"SELECT place FROM shop WHERE {rule.sql} ORDER BY place")
+            assert [place for (place,) in rows] == labels.index[labels == rule.cluster].tolist()
+
+
+@pytest.mark.parametrize("own", [[3, 7], ["young", "old"]])
+def test_explained_labels_are_exported_as_they_were_given(tmp_path, own):
+    table = shop_table(200)
+    given = np.array(own)[(table["age"] > 40) * 1]
+    export = saved(explain(table, given, max_rules=2), tmp_path)
+    assert pd.read_csv(export / "labels.csv").iloc[:, 1].tolist() == given.tolist()
+    assert set(pd.read_csv(export / "rules.csv")["cluster"]) == set(own)

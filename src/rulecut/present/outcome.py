@@ -9,6 +9,8 @@ from rulecut.core.phrases import ABSENT, counted, fixed, joined, percent
 from rulecut.data.columns import Column, quantity_text
 
 _SIGNIFICANT_DIGITS = 3
+_STEM = 5
+"""A level that shares so many letters with its column's name, as Churned does, needs no name."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,17 @@ class Outcome:
         """What a rate is of, such as ``Churn = Yes`` or ``Average Profit``."""
         if self.is_number:
             return f"Average {self.column.title}"
-        level = self.details["level"] if level is None else level
-        return f"{self.column.title} = {self.column.level_title(level)}"
+        said = self.column.level_title(self.details["level"] if level is None else level)
+        says_all = len(said) >= _STEM and said[:_STEM].casefold() in self.column.title.casefold()
+        return said if says_all else f"{self.column.title} = {said}"
+
+    @property
+    def whole(self) -> str:
+        """What the segments hold a part of."""
+        if self.is_number:
+            return f"all {self.column.title}"
+        subject = self.subject()
+        return f"those with {subject}" if " = " in subject else f"all “{subject}” rows"
 
     def record(self, label: int, level: str | None = None) -> dict[str, Any] | None:
         key = label, self.details["level"] if level is None else level
@@ -67,7 +78,7 @@ class Outcome:
     @property
     def number_format(self) -> str:
         """`text`, as a spreadsheet's format."""
-        return f"#,##0.{'0' * self.decimals}".rstrip(".") if self.is_number else "0%"
+        return f"#,##0.{'0' * self.decimals}".rstrip(".") if self.is_number else "[<0.01]0.0%;0%"
 
     @property
     def overall(self) -> str:
@@ -96,7 +107,8 @@ class Outcome:
             return f"The {count} segments do not differ in {name} by more than chance"
         rates = [record["rate"] for label in self.order if (record := self.record(label))]
         low, high = self.text(min(rates)), self.text(max(rates))
-        return f"{self.subject()} ranges from {low} to {high} across {count} segments"
+        subject = self.subject() if self.is_number else f"The share of “{self.subject()}”"
+        return f"{subject} ranges from {low} to {high} across {count} segments"
 
     def gains(self, tags: Sequence[object]) -> str:
         """How much of the outcome the best segments hold. ``tags`` has each label's number."""
@@ -110,8 +122,9 @@ class Outcome:
                 f"{start}, with an average {self.column.title} of {self.text(gains['rate'])} "
                 f"against {self.overall} overall."
             )
-        whole = f"all {self.column.title}" if self.is_number else f"those with {self.subject()}"
-        return f"{start}, and hold{'s' * (not several)} {percent(gains['captured'])} of {whole}."
+        return (
+            f"{start}, and hold{'s' * (not several)} {percent(gains['captured'])} of {self.whole}."
+        )
 
     @property
     def curve(self) -> list[tuple[int, float, float]]:
@@ -132,10 +145,12 @@ class Outcome:
     def method(self) -> str:
         """Where the figures come from."""
         held, missing = (counted(self.details[key], "row") for key in ("rows", "missing"))
-        gaps = f" It is missing in {missing}, which do not count." * bool(self.details["missing"])
+        gaps = f" The outcome is missing in {missing}, which do not count." * bool(
+            self.details["missing"]
+        )
         return (
-            f"{self.column.title} is measured on {held} that were held out while the rules were "
-            f"found, so expect about the same of new rows.{gaps}"
+            f"The figures on {self.column.title} come from {held} that were held out while the "
+            f"rules were found, so expect about the same of new rows.{gaps}"
         )
 
 

@@ -37,9 +37,10 @@ def deck_bytes(result: Result, shown: Segmentation, cells: pd.DataFrame) -> byte
     if divided:
         if target and target.curve:
             tables.gains(deck, shown, target)
-        tables.overview(deck, shown)
-        for segment in shown.listed:
-            _segment(deck, shown, segment, total)
+        figures = [_figures(shown, segment, total) for segment in shown.listed]
+        tables.overview(deck, shown, figures)
+        for segment, own in zip(shown.listed, figures, strict=True):
+            _segment(deck, shown, segment, own[:_MOST_TILES])
         tables.comparison(deck, shown)
     _method(deck, result, shown, found)
     return deck.to_bytes()
@@ -64,13 +65,18 @@ def _main_total(shown: Segmentation, cells: pd.DataFrame) -> Total | None:
 def _finding(
     deck: Deck, shown: Segmentation, found: Finding, total: Total | None, *, divided: bool
 ) -> None:
-    slide = deck.slide(found.headline, band=INK, kicker=f"Segments of {shown.file}")
-    sentences = [found.opening, *found.outcomes]
+    headline, sentences = found.headline, [found.opening, *found.outcomes]
     if shown.target and divided:
         gains = shown.target.gains(tables.tags(shown))
         sentences[:1] = gains, found.opening.replace(gains, "").strip()
+    elif divided and total and (held := _concentration(shown, total)):
+        headline, sentences = held, [f"{headline}.", *sentences]
     elif divided:
-        sentences.insert(0, _lead(shown, total))
+        top = max(shown.segments, key=lambda segment: segment.share)
+        sentences.insert(0, f"Segment {top.tag} is the largest: {percent(top.share)} of the rows.")
+    if shown.tree and shown.tree.rollup:
+        sentences.append(str(shown.tree.rollup))
+    slide = deck.slide(headline, band=INK, kicker=f"Segments of {shown.file}")
     said = filter(None, sentences)
     texts = [Text(words, 15 if i else 20, not i, gap=12) for i, words in enumerate(said)]
     canvas.write(slide, Box(BODY.left, 166, 310 if divided else BODY.width, 330), texts)
@@ -100,33 +106,39 @@ def _finding(
         title, colours = f"Share of the rows, and of {total[0]}", [_GREY, COLOURS[0]]
     title += f", in the first {len(segments)} segments" * (len(segments) < len(shown.segments))
     canvas.write(slide, Box(390, 166, 526, 20), [Text(title, bold=True)])
-    names = [f"{segment.tag} · {shortened(segment.name, 60)}" for segment in segments]
+    names = [shortened(_title(segment), 64) for segment in segments]
     stacked = bool(target) and len(series) > 1
     box = Box(384, 186, 532, 314)
     charts.bars(slide, box, names, series, colours, number_format=number_format, stacked=stacked)
 
 
-def _lead(shown: Segmentation, total: Total | None) -> str:
-    """The segment that holds far more than its share of the money, or else the largest."""
-    title, shares = total or ("", {})
+def _concentration(shown: Segmentation, total: Total) -> str:
+    """Of the segment that holds far more than its share of the money, if there is one."""
+    title, shares = total
     top = max(shown.segments, key=lambda segment: shares.get(segment.label, 0) - segment.share)
-    if shares.get(top.label, 0) >= 1.2 * top.share:
-        return (
-            f"Segment {top.tag} is {percent(top.share)} of the rows, and holds "
-            f"{percent(shares[top.label])} of {title}."
-        )
-    top = max(shown.segments, key=lambda segment: segment.share)
-    return f"Segment {top.tag} is the largest, with {percent(top.share)} of the rows."
-
-
-def _segment(deck: Deck, shown: Segmentation, segment: Segment, total: Total | None) -> None:
-    title = (
-        segment.name if segment.name.startswith("Segment ") else f"{segment.tag} · {segment.name}"
+    if shown.fidelity or not 1.2 * top.share <= shares.get(top.label, 0) <= 1:
+        return ""
+    rows = "customers" if shown.tree and shown.tree.rollup else "rows"
+    return (
+        f"Segment {top.tag} is {percent(top.share)} of the {rows}, and holds "
+        f"{percent(shares[top.label])} of {title}"
     )
-    slide, tiles = deck.slide(title, band=colour(segment.label)), facts(shown, segment)
+
+
+def _figures(shown: Segmentation, segment: Segment, total: Total | None) -> list[Fact]:
+    found = [fact for fact in facts(shown, segment) if fact.kind != "trust" or shown.replicates]
     if total:
-        tiles.insert(1, Fact("total", f"Share of {total[0]}", percent(total[1].get(segment.label))))
-    tiles = tiles[:_MOST_TILES]
+        found.insert(1, Fact("total", f"Share of {total[0]}", percent(total[1].get(segment.label))))
+    return found
+
+
+def _title(segment: Segment) -> str:
+    numbered = segment.name in (segment.tag, f"Segment {segment.tag}")
+    return f"Segment {segment.tag}" if numbered else f"{segment.tag} · {segment.name}"
+
+
+def _segment(deck: Deck, shown: Segmentation, segment: Segment, tiles: list[Fact]) -> None:
+    slide = deck.slide(_title(segment), band=colour(segment.label))
     step = (BODY.width + 10) / max(3, len(tiles))
     for place, fact in enumerate(tiles):
         box = Box(BODY.left + place * step, BODY.top, step - 10, 88)
@@ -210,7 +222,7 @@ def _inputs(result: Result, shown: Segmentation) -> str:
     if shown.tree and shown.tree.rollup:
         text += f" {shown.tree.rollup}"
     used = [column for column in declared_columns(result.shown_frame).values() if column.in_inertia]
-    verb = "They were compared on"
+    verb = "The rows were compared on"
     if shown.target or shown.fidelity:
         used, verb = shown.tree.columns if shown.tree else [], "The rules ask about"
     titles = [column.title for column in source_columns(used)]

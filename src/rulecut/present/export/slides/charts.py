@@ -124,10 +124,13 @@ def gains(
     chance.format.line.dash_style, chance.marker.style = MSO_LINE.DASH, XL_MARKER_STYLE.NONE
     own.marker.style, own.marker.size = XL_MARKER_STYLE.CIRCLE, 8
     _paint(own.marker.format.fill, colour(0))
-    for place, tag in enumerate(tags, start=1):
+    for place, (tag, (_, _, captured)) in enumerate(zip(tags, curve, strict=True), start=1):
         label = own.points[place].data_label
         run = label.text_frame.paragraphs[0].add_run()
-        run.text, label.position = tag, XL_LABEL_POSITION.BELOW
+        run.text, label.position = (
+            tag,
+            XL_LABEL_POSITION.RIGHT if captured < 0.8 else XL_LABEL_POSITION.BELOW,
+        )
         style(run.font, Text("", 12, bold=True))
 
 

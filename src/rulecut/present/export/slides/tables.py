@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from rulecut.core.phrases import percent
 from rulecut.present.export.slides import canvas, charts
 from rulecut.present.export.slides.canvas import BODY, Box, Cell, Deck, Text
-from rulecut.present.facts import facts
+from rulecut.present.facts import Fact
 from rulecut.present.outcome import Outcome
 from rulecut.present.palette import INK, MUTED, PANEL, PAPER, SHADES, colour, ink_on, shade
 from rulecut.present.segmentation import Segment, Segmentation
@@ -13,7 +13,7 @@ from rulecut.present.wording import THRESHOLD, separated_threshold, shortened
 
 MOST_COMPARED = 10
 _MOST_FACTS = 4
-_MOST_LINES, _MOST_PAGES = 24, 2
+_FEWEST_LINES, _MOST_LINES, _MOST_PAGES = 8, 24, 2
 """The lines that differ most come first, and the workbook has them all."""
 _TAG, _FACT = 34, 100
 _ABOVE_NOTE = BODY._replace(height=BODY.height - 22)
@@ -30,28 +30,28 @@ def tags(shown: Segmentation) -> list[str]:
     return [own.get(label, str(label)) for label in range(max(own) + 1)]
 
 
-def overview(deck: Deck, shown: Segmentation) -> None:
-    listed = [(segment, facts(shown, segment)[:_MOST_FACTS]) for segment in shown.listed]
-    headings = [fact.heading for fact in listed[0][1]]
-    rows = [_header(["", "Segment and its rule" if shown.tree else "Segment"], headings)]
-    size = 16 if len(listed) < 7 else 13
-    for segment, own in listed:
-        about = [Text(segment.name, size, bold=True)]
-        about += [Text(shortened(rule_text(segment.rule), 900), size - 3, colour=MUTED)] * bool(
-            shown.tree
-        )
-        rows.append(
-            [_tag(segment), Cell(about, PANEL), *(_figure(f.figure, f.below, size) for f in own)]
-        )
+def overview(deck: Deck, shown: Segmentation, figures: Sequence[Sequence[Fact]]) -> None:
+    """In the largest type that needs no further slide. ``figures`` follow `shown.listed`."""
+    headings = [fact.heading for fact in figures[0][:_MOST_FACTS]]
     widths = [_TAG, BODY.width - _TAG - _FACT * len(headings), *[_FACT] * len(headings)]
-    _paged(deck, "The segments at a glance", rows, widths, BODY)
+
+    def rows(size: int) -> list[list[Cell]]:
+        found = [_header(["", "Segment and its rule" if shown.tree else "Segment"], headings)]
+        for segment, own in zip(shown.listed, figures, strict=True):
+            rule = Text(shortened(rule_text(segment.rule), 900), size - 3, colour=MUTED)
+            about = Cell([Text(segment.name, size, bold=True), *[rule] * bool(shown.tree)], PANEL)
+            cells = (_figure(fact.figure, fact.below, size) for fact in own[:_MOST_FACTS])
+            found.append([_tag(segment), about, *cells])
+        return found
+
+    best = min(map(rows, (16, 14, 13)), key=lambda own: len(canvas.pages(own, widths, BODY.height)))
+    _paged(deck, "The segments at a glance", best, widths, BODY)
 
 
 def gains(deck: Deck, shown: Segmentation, target: Outcome) -> None:
     curve = target.curve[:MOST_COMPARED]
     segments = [shown.segment(label) for label, _, _ in curve]
-    whole = target.column.title if target.is_number else target.subject()
-    slide = deck.slide(target.gains(tags(shown)).rstrip(".") or f"Where to find {whole}")
+    slide = deck.slide(target.gains(tags(shown)).rstrip(".") or "The gains")
     rows = [_header([""], ["Rows so far", "Outcome so far", target.subject(), "Lift"])]
     for segment, (label, share, captured) in zip(segments, curve, strict=True):
         rate = _figure(target.rate(label), target.interval(label) * (len(curve) < 9))
@@ -59,10 +59,10 @@ def gains(deck: Deck, shown: Segmentation, target: Outcome) -> None:
         rows.append([_tag(segment), *so_far, rate, _figure(target.lift(label))])
     canvas.table(slide, _ABOVE_NOTE._replace(width=420), rows, [_TAG, 86, 86, 144, 70])
     beside = _ABOVE_NOTE._replace(left=BODY.left + 440, width=BODY.width - 440)
-    charts.gains(slide, beside, curve, [each.tag for each in segments], f"Share of all {whole}")
+    charts.gains(slide, beside, curve, [each.tag for each in segments], f"Share of {target.whole}")
     note = (
-        "Take the segments from the top down. The dashed line is what rows picked at random would "
-        f"hold. Lift is the segment's figure divided by the overall {target.overall}."
+        "On the held-out rows, adding segments from the top down. The dashed line is rows picked at "
+        f"random. Lift is the segment's figure divided by the overall {target.overall}."
     )
     canvas.write(slide, _NOTE, [Text(note, 11, colour=MUTED)])
 
@@ -73,13 +73,18 @@ def comparison(deck: Deck, shown: Segmentation) -> None:
         "Orange is above the figure for all rows, and blue is below. The darker, the further. A "
         "percentage is a share of the segment's rows, and any other figure is an average."
     )
-    for start in range(0, len(shown.segments) * bool(shown.lines), MOST_COMPARED):
+    lines = [
+        line
+        for place, line in enumerate(shown.lines[:_MOST_LINES])
+        if place < _FEWEST_LINES or any(shade(cell.difference) != shade(0) for cell in line.cells)
+    ]
+    for start in range(0, len(shown.segments) * bool(lines), MOST_COMPARED):
         segments = shown.listed[start : start + MOST_COMPARED]
         room = min(130, (BODY.width - 260) / (len(segments) + 1))
         size, first = 12 if room > 70 else 10, BODY.width - room * (len(segments) + 1)
         names = (_tag(each, shortened(each.name, int(room * 0.6))) for each in segments)
         rows = [[*_header([""], []), *names, *_header([], ["All rows"])]]
-        for line in shown.lines[:_MOST_LINES]:
+        for line in lines:
             cells = [line.cells[places[segment.label]] for segment in segments]
             rows.append(
                 [
