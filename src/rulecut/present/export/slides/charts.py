@@ -62,7 +62,7 @@ def bars(
     With a ``number_format``, each bar has its figure. ``reach`` fixes the axis on either side of 0.
     """
     names = [shortened(name, _LONGEST_LABEL) for name in series]
-    data = _Bars(number_format or "0.00")
+    data = _Bars()
     data.categories = labels = [
         _UNBROKEN.sub(r"\g<0> ", shortened(each, _LONGEST_LABEL)) for each in categories
     ]
