@@ -6,11 +6,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from rulecut.pipeline.settings import read_options
 from sklearn.datasets import make_blobs
 
 from rulecut.data.read import read_table
 from rulecut.pipeline.config import load_yaml
+from rulecut.pipeline.spec import OWN_OPTIONS, PLACE_OPTIONS
 from rulecut.workflow.download import fetch
 
 ROOT = Path(__file__).parents[1]
@@ -52,4 +52,5 @@ def catalogued(name: str) -> pd.DataFrame:
     with TemporaryDirectory() as folder:
         path = Path(folder) / entry["file"]
         fetch(path, **where, source=source, bundled=ROOT / "data", retries=0)
-        return read_table(path, **read_options(entry))
+        own = (*OWN_OPTIONS, *PLACE_OPTIONS, "inherit")
+        return read_table(path, **{key: entry[key] for key in entry if key not in own})

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from rulecut import DivClus, type_columns
+from rulecut import DivClus, RulecutNotice, explained_inertia, type_columns
 from rulecut.assess.candidates import candidates
+from rulecut.assess.plain_trees import plain_trees
 from rulecut.assess.readable import readable
 from rulecut.cluster.space.space import as_space
 from rulecut.prepare import prepare
@@ -204,3 +205,16 @@ def test_rounding_crosses_no_gap_and_keeps_the_least_size():
     tree = DivClus(2).fit(even).tree_
     assert readable(tree, as_space(even)).sizes == [1000, 1008]
     assert readable(tree, as_space(even), min_cluster_size=1004).sizes == [1004, 1004]
+
+
+def test_every_number_of_segments_gets_a_plain_tree(themes):
+    space = as_space(themes.iloc[:120, 2:6])
+    found = plain_trees(space, [1, 3, 5, 40], method="search", min_cluster_size=2)
+    assert [tree.n_clusters for tree in found.values()] == [1, 3, 5, 40]
+    assert all(min(tree.sizes) >= 2 for tree in found.values())
+    assert not list(needless(found[5], space.table))
+    assert found[5].explained_inertia == pytest.approx(
+        explained_inertia(themes.iloc[:120, 2:6], found[5].labels(space.table))
+    )
+    with pytest.warns(RulecutNotice, match="Only 2 of the 3"):
+        plain_trees(space, [3], method="search", min_cluster_size=50)

@@ -1,8 +1,6 @@
 """The best segmentations of one set of columns: its natural groups, and a useful cut."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,15 +10,13 @@ from rulecut.assess import wording
 from rulecut.assess.candidate import Candidate
 from rulecut.assess.contest import USUAL_K, Entry, winner
 from rulecut.assess.evidence import hinted_groups, structure
+from rulecut.assess.plain_trees import Finder, Wishes
 from rulecut.assess.proxy import rules_match
-from rulecut.assess.readable import readable
 from rulecut.assess.reading import ELBOW, finding, with_drops
 from rulecut.assess.resamples import MIN_ROWS
-from rulecut.assess.sample import some_rows
+from rulecut.assess.verdict import judge
 from rulecut.assess.worth import Telling
-from rulecut.cluster.grow.divclus import grow
-from rulecut.cluster.grow.nodes import Grower, least_rows
-from rulecut.cluster.grow.search.short import Shape, ShortSearch
+from rulecut.cluster.baselines.lloyd import lloyd
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import collect_notices
 
@@ -28,17 +24,6 @@ USEFUL = range(3, 7)
 """The numbers of segments that people can work with."""
 _USABLE = 0.3
 """The least part of an even share of the rows that a segment of a cut has, among six or more."""
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """What the user asked for."""
-
-    ks: Sequence[int]
-    min_cluster_size: float
-    max_depth: int | None
-    greedy: bool
-    seed: int
 
 
 class Basis:
@@ -53,10 +38,9 @@ class Basis:
         whole: "Basis | None" = None,
     ) -> None:
         self.title, self.columns, self.space, self.wishes = title, tuple(columns), space, wishes
-        self.is_whole, self.pool = whole is None, some_rows(space)
+        self.is_whole, self._finder = whole is None, Finder(space, wishes)
+        self.pool, self._rows = self._finder.pool, self._finder.rows
         self.telling: Telling = whole.telling if whole else Telling(self.pool)
-        self._rows = int(np.count_nonzero(space.table.weights))
-        self._search = ShortSearch(self.pool, wishes.seed, greedy=wishes.greedy)
         self._entries: dict[tuple[int, bool], Entry] = {}
         self.evidence: pd.DataFrame | None = None
         with collect_notices() as self._notices:
@@ -65,12 +49,16 @@ class Basis:
 
     @cached_property
     def natural(self) -> Entry | None:
+        """The tree of its groups, if they account for the table and rules can follow them."""
         if self.evidence is None or self.evidence.empty:
             return None
         groups = finding(self.evidence).groups
         if (k := min(groups, max(self.wishes.ks))) == 1 or k not in self.wishes.ks:
             return None
-        return self._accounting(k, with_drops(self.evidence)["drop"][groups] >= ELBOW)
+        entry = self._accounting(k, with_drops(self.evidence)["drop"][groups] >= ELBOW)
+        return (
+            entry if entry and judge(self.pool, self.evidence, entry.labels).has_structure else None
+        )
 
     def _accounting(self, k: int, bends: bool) -> Entry | None:
         """The tree of ``k`` groups, if they account for the whole table.
@@ -79,9 +67,11 @@ class Basis:
         enough that they nearly do, or that they explain about half of its inertia.
         """
         entry = self._entry(k, natural=True)
-        if bends and self.telling.points.explained(entry.labels) >= 45:
+        points = self.pool.points()
+        groups = lloyd(points, points.means(entry.labels)[1], 20).labels  # Rules only come near.
+        if bends and self.telling.points.explained(groups) >= 45:
             return entry
-        return entry if self.telling.left_related(entry.labels) <= 0.03 * bends else None
+        return entry if self.telling.left_related(groups) <= 0.03 * bends else None
 
     @cached_property
     def cuts(self) -> list[Entry]:
@@ -97,12 +87,7 @@ class Basis:
         return [entry for entry in (self.natural, best) if entry]
 
     def candidate(self, entry: Entry, title: str) -> Candidate:
-        size, (k, least, depth) = self.wishes.min_cluster_size, entry.shape
-        tree = readable(entry.tree, self.space, min_cluster_size=size)
-        if tree.splits and min(tree.sizes) < least_rows(size, self._rows):  # The pool misled.
-            tree = readable(
-                grow(Grower(self.space, size), k, depth), self.space, min_cluster_size=size
-            )
+        (tree,), least = self._finder.finished([entry.tree]), entry.shape.least
         match = rules_match(tree, self.space, self.wishes.seed)
         share = least / len(self.pool.table)
         return Candidate(
@@ -115,7 +100,7 @@ class Basis:
             notices=tuple(self._notices),
             why=self._why(entry),
             caveats=(match,) if match else (),
-            min_cluster_size=share if least > 1 and share < 1 else size,
+            min_cluster_size=share if least > 1 and share < 1 else self.wishes.min_cluster_size,
         )
 
     def _why(self, entry: Entry) -> str:
@@ -130,12 +115,6 @@ class Basis:
         return wording.why_useful(k, [each.shape.k for each in self.cuts], USUAL_K)
 
     def _entry(self, k: int, *, natural: bool = False) -> Entry:
-        rows = len(self.pool.table)
-        least = least_rows(self.wishes.min_cluster_size, self._rows) * rows / self._rows
-        if rows < self._rows:
-            least += 3 * least**0.5
-        if not natural:
-            least = max(least, _USABLE * rows / max(k, USEFUL[-1]))
-        shape = Shape(k, math.ceil(least), self.wishes.max_depth)
-        entry = Entry(self._search, self.telling, shape, natural, self.is_whole)
+        shape = self._finder.shape(k, 0 if natural else _USABLE / max(k, USEFUL[-1]))
+        entry = Entry(self._finder.search, self.telling, shape, natural, self.is_whole)
         return self._entries.setdefault((k, natural), entry)

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rulecut.assess import notices
-from rulecut.assess.basis import Basis, Wishes
+from rulecut.assess.basis import Basis
 from rulecut.assess.candidate import Candidate
 from rulecut.assess.contest import Entry, winner
+from rulecut.assess.plain_trees import Wishes
 from rulecut.assess.words import DESCRIBING
 from rulecut.assess.worth import Telling
 from rulecut.cluster.space.space import Space, embed
@@ -40,8 +41,7 @@ def candidates(
 
     They are ranked by `Entry.worth`, for which only the columns that count are looked at.
     """
-    depth = (options or {}).get("max_depth")
-    wishes = Wishes(ks, min_cluster_size, depth, method == "divclus", fixed_seed(seed))
+    wishes = Wishes(ks, method, options or {}, min_cluster_size, fixed_seed(seed))
 
     def on(columns: Sequence[str]) -> Space:
         return preparation.on(columns).space(frame, scale=scale)

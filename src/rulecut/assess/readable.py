@@ -1,7 +1,7 @@
 """The last touches to a tree: round thresholds, and segments numbered from left to right."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 
@@ -25,13 +25,26 @@ def readable(tree: Tree, space: Space, *, min_cluster_size: float = 1) -> Tree:
     Its segments are numbered as they are drawn, from left to right: low values come first, and
     segments that share their first conditions are neighbours.
     """
-    own = {column.name: column for column in space.table.columns}
-    for place, split in enumerate(tree.splits):
-        tree = _asking(tree, place, replace(split.question, column=own[split.question.column.name]))
-    tree, points = _in_order(tree), space.points()
-    least = least_rows(min_cluster_size, int(np.count_nonzero(points.weights)))
-    rounded = measured(_rounded(tree, some_rows(space), least / len(points)), space, points)
-    return rounded if min(rounded.sizes) >= least else measured(tree, space, points)
+    return all_readable([tree], space, some_rows(space), min_cluster_size)[0]
+
+
+def all_readable(
+    trees: Iterable[Tree], space: Space, pool: Space, min_cluster_size: float
+) -> list[Tree]:
+    """As `readable`. Roundings are tried on ``pool``, which holds some of the space's rows."""
+    own, points = {column.name: column for column in space.table.columns}, space.points()
+    least = least_rows(min_cluster_size, rows := int(np.count_nonzero(points.weights)))
+
+    def polished(tree: Tree) -> Tree:
+        splits = (
+            replace(split, question=replace(split.question, column=own[split.question.column.name]))
+            for split in tree.splits
+        )
+        tree = _in_order(replace(tree, splits=tuple(splits)))
+        rounded = measured(_rounded(tree, pool, least / rows), space, points)
+        return rounded if min(rounded.sizes) >= least else measured(tree, space, points)
+
+    return list(map(polished, trees))
 
 
 def _in_order(tree: Tree) -> Tree:
@@ -50,7 +63,7 @@ def _rounded(tree: Tree, space: Space, least_share: float) -> Tree:
     table, points = space.table, space.points()
     most_moved, most_lost = _NEXT_TO_NOTHING
     labels = tree.leaves(table)
-    for place, split in enumerate(tree.splits):
+    for place, split in enumerate(tree.splits[:15]):  # Nobody reads more aloud.
         question, bar = split.question, points.explained(labels) * (1 - most_lost)
         if question.column.is_categorical or not math.isfinite(question.threshold):
             continue

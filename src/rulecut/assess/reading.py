@@ -18,7 +18,7 @@ class Finding(NamedTuple):
     rivals: tuple[int, ...] = ()
     """The other counts that slightly different evidence would have given."""
     slight: bool = False
-    """Whether the groups explain no more than a cut of a table without groups would."""
+    """Whether they lead a cut of a table without groups by under five points, and gains go on."""
 
 
 def drops(gains: np.ndarray) -> np.ndarray:
@@ -39,9 +39,9 @@ def finding(evidence: pd.DataFrame) -> Finding:
         return Finding("cloud")
     strict, lenient = _count(evidence, -0.5), _count(evidence, 0.5)
     rivals = tuple(sorted({strict[0], lenient[0]} - {1, groups}))
-    row = evidence.iloc[groups - 1]
+    row = with_drops(evidence).loc[groups]
     kind: Kind = "separate" if separate and strict == count else "overlapping"
-    return Finding(kind, groups, rivals, bool(row["gap"] <= row["gap_error"]))
+    return Finding(kind, groups, rivals, bool(row["gap"] < 5 and row["drop"] < _END))
 
 
 def kind_at(found: Finding, evidence: pd.DataFrame, k: int) -> Kind:

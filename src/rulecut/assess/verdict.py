@@ -56,6 +56,8 @@ def judge_all(
         relation: Relation = "one" if k == 1 else "no groups"
         if k > 1 and found.groups > 1:
             relation = _relation(rows, partition[rows.positions], k, found)
+        if found.slight and relation in ("loosely", "partly", "groups"):
+            relation = "across"  # Slight groups are borderline. Only clear borders bear them out.
         if relation == "separate" and kind_at(found, evidence, k) != "separate":
             relation = "groups" if k == found.groups else "apart"
         summary = wording.about_segments(relation, k, found, int(evidence["rows"].iloc[0]))

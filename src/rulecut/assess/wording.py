@@ -38,7 +38,7 @@ def about_segments(relation: Relation, k: int, found: Finding, rows: int) -> str
         "loosely": f"The borders of {these} follow the gaps between the rows only loosely.",
         "partly": f"Some borders of {these} run where the rows thin out. The others are a "
         "convenient cut.",
-        "groups": f"These {k} segments are natural groups, but some overlap.{_slight(found)}",
+        "groups": f"These {k} segments are natural groups, but some overlap.",
         "apart": f"The rows thin out between {these}, but they are not clearly separate.",
         "separate": f"These {k} segments are separate groups: few rows lie between them."
         + _slight(found),

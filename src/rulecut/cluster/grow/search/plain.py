@@ -14,8 +14,8 @@ PRICES = {
     "condition": 0.02,  # In the mean rule.
     "or missing": 0.01,  # In any rule.
     "level": 0.05,  # Each after the second of a list.
-    "fourth column": 0.3,
-    "needless": 0.3,  # A condition that shuts out hardly any row which the rule's others let in.
+    "fourth column": 0.15,
+    "needless": 0.15,  # A condition that shuts out hardly any row which the rule's others let in.
     "one column": 0.3,  # Three or more leaves that only restate it.
     "is missing": 1.0,
 }
@@ -43,7 +43,13 @@ class Beam:
         """The best two, with ``k`` leaves, or as many as there can be."""
         while len(self._levels) < k and (level := self._grown(self._levels[-1])):
             self._levels.append(level)
-        return [rated.scored.tree for rated in self._levels[:k][-1][:2]]
+        level = sorted(self._levels[:k][-1], key=self.final_merit, reverse=True)
+        return [rated.scored.tree for rated in level[:2]]
+
+    def final_merit(self, rated: Rated) -> float:
+        """Asking about one column alone is a flaw only in a tree that is to grow no further."""
+        price = rated.price + PRICES["one column"] * _restates(rated.scored.tree)
+        return self._merit(rated.scored.value, price)
 
     def rated(self, scored: Scored) -> Rated:
         price = sum(PRICES[flaw] * count for flaw, count in flaws(self.optimizer, scored.tree))
@@ -69,11 +75,10 @@ class Beam:
         """Each leaf split by its best few columns, with the merit that could at most give."""
         optimizer, scored = self.optimizer, parent.scored
         tree, value, leaves, paths = scored.tree, scored.value, scored.leaves, scored.paths
-        price = parent.price - PRICES["one column"] * _restates(tree)
         for number in np.unique(leaves):
             if len(paths[number]) < optimizer.max_depth:
                 gains, masks = optimizer.splits(np.flatnonzero(leaves == number))
-                hopes = [self._merit(value + gain, price) for gain in gains]
+                hopes = [self._merit(value + gain, parent.price) for gain in gains]
                 useful = (
                     j
                     for j in np.argsort(np.negative(hopes), kind="stable")
@@ -90,7 +95,7 @@ class Beam:
 
 
 def flaws(optimizer: Optimizer, tree: CodedTree) -> Iterator[tuple[str, float]]:
-    """The keys of `PRICES`, each with how often the tree has that flaw."""
+    """Keys of `PRICES`, each with how often the tree has that flaw."""
     data, k = optimizer.data, trees.leaf_count(tree)
     waiting: list[tuple[CodedTree, dict[tuple[int, bool], np.ndarray]]] = [(tree, {})]
     while waiting:
@@ -107,21 +112,19 @@ def flaws(optimizer: Optimizer, tree: CodedTree) -> Iterator[tuple[str, float]]:
         j, missing = node.column, data.widths[node.column] - 1
         codes, gaps = data.codes[:, j], optimizer.problem.columns[j].has_missing
         mask = node.mask[: missing + 1]
+        sides = mask, ~mask
         if data.nominal[j] or gaps:
-            held = np.bincount(codes[failed == 0], minlength=missing + 1)
-            sides = (held * (mask == side) for side in (True, False))
-            listed = min(sides, key=lambda side: (np.count_nonzero(side[:missing]), side.sum())) > 0
-            if data.nominal[j]:  # Levels that no row here has are among "all the others".
-                mask = listed == mask[listed.argmax()]
-            yield "is missing", not listed[:missing].any()
+            held = np.bincount(codes[failed == 0], minlength=missing + 1) > 0
+            listed = min(np.count_nonzero((held & side)[:missing]) for side in sides)
+            yield "is missing", not listed
             yield "or missing", gaps * trees.leaf_count(node.yes if mask[missing] else node.no)
-            yield "level", max(0, np.count_nonzero(listed[:missing]) - 2) * data.nominal[j]
-        yes = mask.take(codes)
-        for child, rows, side in ((node.yes, ~yes, True), (node.no, yes, False)):
+            if data.nominal[j]:  # A reader takes either side for the levels that its rows have.
+                sides = held & mask, held & ~mask
+                yield "level", max(0, listed - 2)
+        for child, passes, side in ((node.yes, sides[0], True), (node.no, sides[1], False)):
             # A column's lower and upper bounds are two conditions, and its lists of levels one.
             key = j, bool(data.nominal[j] or side == node.mask[0])
-            waiting.append((child, shut | {key: shut.get(key, False) | rows}))
-    yield "one column", _restates(tree)
+            waiting.append((child, shut | {key: shut.get(key, False) | (~passes).take(codes)}))
 
 
 def _restates(tree: CodedTree) -> bool:

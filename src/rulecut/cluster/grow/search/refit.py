@@ -19,6 +19,7 @@ from rulecut.tree.tree import Tree
 
 _EFFORT = 0.12
 _PATIENCE = 100
+_WIDE, _AXES = 128, 29
 
 
 def refit(
@@ -32,6 +33,8 @@ def refit(
     """A good tree with at most K leaves for each K, the same whichever others are asked for."""
     grower = Grower(space, min_cluster_size)
     whole = whole_problem(grower)
+    if len(whole.points.metric) > _WIDE:  # Else the work grows with the square of the columns.
+        whole = whole.projected(_AXES)
     coarse = whole.sample(TRIAL_ROWS, stream(seed, "sample")).coarse()
 
     def fit(k: int) -> Tree:

@@ -60,7 +60,7 @@ def search(
     Above ``max_rows``, the questions are chosen on a sample, and only scored on every row.
     The trials then run on a tenth of ``max_rows``, so that the same work makes more of them.
     """
-    _check(max_depth, effort, max_rows)
+    check_options(max_depth, effort, max_rows)
     trial_rows = min(TRIAL_ROWS, max_rows // _ROWS_PER_TRIAL_ROW) if max_rows else TRIAL_ROWS
     options = _Options(k, max_depth, effort, as_seed(seed), trial_rows)
     grower, trees = Grower(space, min_cluster_size), None
@@ -136,7 +136,7 @@ def _proven_optima(whole: Problem, k: int, max_depth: int | None, effort: float)
     return optima
 
 
-def _check(max_depth: int | None, effort: float, max_rows: int | None) -> None:
+def check_options(max_depth: int | None, effort: float, max_rows: int | None) -> None:
     if max_depth is not None:
         whole_number(max_depth, "max_depth", least=1)
     if max_rows is not None:

@@ -21,8 +21,6 @@ from rulecut.tree.tree import Tree
 _TRIAL_ROWS = 1_500
 _AXES = 13
 _BEAM_LEAVES = 10
-_EFFORT = 0.3
-_PATIENCE = 40
 
 
 class Shape(NamedTuple):
@@ -39,7 +37,8 @@ class ShortSearch:
     The search itself is deterministic. The seed draws the bootstrap samples.
     """
 
-    def __init__(self, space: Space, seed: int | None, *, greedy: bool = False) -> None:
+    def __init__(self, space: Space, seed: int | None, *, effort: float, greedy: bool) -> None:
+        self.effort = effort
         self.grower, self.seed, self.greedy = Grower(space), seed, greedy
         self.whole = whole_problem(self.grower).projected(_AXES)
         self.coarse = self.whole.coarse()
@@ -47,8 +46,8 @@ class ShortSearch:
         self._beams: dict[object, Beam] = {}
         self._resamples: dict[int, Problem] = {}
 
-    def best(self, shape: Shape, *, natural: bool) -> CodedTree:
-        """Natural groups get a longer search, and give up less of their fit for plain rules."""
+    def best(self, shape: Shape, *, natural: bool = False) -> CodedTree:
+        """Natural groups get a local search at any effort, and give up less for plain rules."""
         k, key = shape.k, (shape.least, shape.depth, natural)
         if self.greedy:
             return _within(self.coarse, shape).grow(None, k)
@@ -57,12 +56,18 @@ class ShortSearch:
         beam = self._beams[key]
         chain = LocalSearch(beam.optimizer, k, stream(0, "short", k))
         tree = chain.start().tree
-        if natural or k > _BEAM_LEAVES:
-            tree = chain.run(tree, LEAF_WORK * _EFFORT * min(k, _BEAM_LEAVES), _PATIENCE).tree
-        found = [*(beam.best(k) if k <= _BEAM_LEAVES else ()), simplified(beam.optimizer, tree)]
+        if natural or self.effort > 0.5:
+            tree = chain.run(
+                tree, LEAF_WORK * self.effort * min(k, _BEAM_LEAVES), 100 * self.effort
+            ).tree
+        if k > _BEAM_LEAVES:
+            return _settled(_within(self.coarse, shape), tree, k).tree
+        found = [*beam.best(k), simplified(beam.optimizer, tree)]
         judge = Beam(_within(self.coarse, shape), beam.strictness)  # It sees all the rows.
         rated = (judge.rated(_settled(judge.optimizer, each, k)) for each in found)
-        return max(rated, key=lambda each: (len(each.scored.paths), each.merit)).scored.tree
+        return max(
+            rated, key=lambda each: (len(each.scored.paths), judge.final_merit(each))
+        ).scored.tree
 
     def refit(self, number: int, shape: Shape) -> CodedTree:
         """A tree that is fitted afresh to a bootstrap sample."""
