@@ -80,6 +80,11 @@ def test_a_name_quotes_no_rare_level():
     assert names == ["Rare Internet Service", "DSL or 1 more"]
 
 
+def test_a_segment_of_unlike_clauses_is_named_by_its_averages():
+    cells = [cell(JOINED, 0.1), cell(SPEND, -0.8)]
+    assert named(Evidence([], cells, [])) == ["Low Total Spend"]
+
+
 def test_a_level_that_a_segment_lacks_does_not_name_it():
     traits = [cell(TV, -1, "No"), cell(NET, 0.6, "DSL", 0.5), cell(NET, 0.9, "Fiber", 0.8)]
     assert named(Evidence([], [], traits)) == ["Mostly Fiber"]
@@ -104,6 +109,7 @@ def test_thousands_are_separated_but_not_years_dates_or_codes():
     marked = condition("1000 < <b>2500 ≤ 3870.1234")
     assert marked.striptags() == "1000 < <b>2500 ≤ 3870.1234"
     assert str(marked).count('class="thousands"') == 2
+    assert str(condition("(1000 < a ≤ 2000 and b > 5200)")).count("thousands") == 3
     assert "thousands" not in condition("day ≥ 2019-01-02")
 
 

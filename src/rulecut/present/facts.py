@@ -28,7 +28,9 @@ def facts(shown: Segmentation, segment: Segment) -> list[Fact]:
     if segment.match:
         share = segment.match["precision"]
         found.append(Fact("precision", "Have the label", percent(share), "of these rows", share))
-    elif len(shown.segments) > 1 and not shown.fidelity:
+    elif len(shown.segments) > 1 and not (
+        shown.fidelity or (shown.target and not shown.replicates)
+    ):
         found.append(Fact("trust", "When repeated", segment.trust))
     return found
 

@@ -74,7 +74,10 @@ def finding(shown: Segmentation) -> Finding:
     why = {f"Why {counted(count, 'segment')}?": why_so_many(shown)}
     again = {AGAIN: stability(shown)}
     if target := shown.target:
-        opening, answers = _aimed(shown, target), again if target.predicts else {}
+        opening, answers = (
+            _aimed(shown, target),
+            again if target.predicts and shown.replicates else {},
+        )
     elif fidelity:
         opening = "The rows already had labels. Each label is a segment here, defined by rules."
         answers = {"How well do the rules match the labels?": match(fidelity)} | natural
@@ -276,6 +279,11 @@ def _reading(shown: Segmentation) -> str:
     if any(len(segment.matching_clauses) > 1 for segment in shown.segments):
         sentences.append(
             "A row need meet only one line of a rule, and counts in each that it meets."
+        )
+    if shown.target:
+        sentences.append(
+            "The outcome is that of the held-out rows. Below it is its 95% interval, the range in "
+            "which to expect it for the whole segment."
         )
     if shown.weighted:
         sentences.append("Percentages and averages use the rows' weights. Counts of rows do not.")

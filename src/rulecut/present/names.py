@@ -100,17 +100,19 @@ def _phrases(
     ranked = dict(sorted(sure.items(), key=lambda item: -item[1][1]))
     for name, found in _of_traits(list(filter(quotable, segment.traits)), columns):
         ranked.setdefault(name, found)
+    if not ranked:  # Its clauses have nothing in common, so its averages must speak.
+        ranked = dict(_of_traits(list(filter(quotable, by_strength[::-1])), columns, "aside"))
     places = {name: place for place, name in enumerate(sure | ranked)}
     once = {phrase.casefold(): (phrase, places[name]) for name, (phrase, _) in ranked.items()}
     return dict(once.values())
 
 
 def _of_traits(
-    traits: Sequence[Cell], columns: Mapping[str, Column]
+    traits: Sequence[Cell], columns: Mapping[str, Column], *also: str
 ) -> Iterator[tuple[str, tuple[str, float]]]:
     for trait in traits:
         column = columns.get(trait["column"])
-        if column and column.role in FORMING and (said := _of_trait(column, trait)):
+        if column and column.role in (*FORMING, *also) and (said := _of_trait(column, trait)):
             yield column.name, (said, abs(trait["difference"]))
 
 

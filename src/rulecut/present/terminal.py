@@ -1,6 +1,7 @@
 """The answer on one screen, for a terminal and for a notebook. All else is in the report."""
 
 import shlex
+import textwrap
 from html import escape
 
 import pandas as pd
@@ -146,11 +147,15 @@ def _rules(segment: Segment) -> list[str]:
 
 def _figures(shown: Segmentation) -> tuple[list[str], list[list[str]]]:
     """The headings, and each segment's figures. An interval has a column of its own."""
+    briefly = {
+        "size": "Share",
+        "target": "Average" if shown.target and shown.target.is_number else "Rate",
+    }
     rows = []
     for segment in shown.listed:
         row = [("Rows", f"{segment.rows:,}")]
         for fact in facts(shown, segment):
-            row.append(({"size": "Share"}.get(fact.kind, fact.heading), fact.figure))
+            row.append((briefly.get(fact.kind, fact.heading), fact.figure))
             row += [("95% interval", fact.below)] * (fact.kind == "target")
         rows.append(row)
     return [heading for heading, _ in rows[0]], [[figure for _, figure in row] for row in rows]
@@ -162,24 +167,30 @@ def _table(shown: Segmentation) -> list[str]:
     columns = [
         [shortened(h, _LONGEST_HEADING), *own] for h, *own in zip(header, *rows, strict=True)
     ]
-    dropped = 0
+    kinds = [fact.kind for fact in facts(shown, shown.segments[0])]
+    dropped, last = 0, len(columns) - (kinds[-1] in ("trust", "precision"))
 
     def room() -> int:
         return _COLUMNS - sum(max(map(width, column)) + 2 for column in columns)
 
     while room() < _LEAST_FOR_NAMES and dropped < len(shown.outcomes) - 1:
         dropped += 1
-        del columns[-2]
+        del columns[last - dropped]
     titles = ["Segment and rule", *map(_title, shown.listed)]
-    left = min(room(), max(map(width, titles)))
+    left = max(min(room(), max(map(width, titles))), len(titles[0]))
     lines = []
     for place, title in enumerate(shortened(title, _COLUMNS) for title in titles):
-        if width(title) > left:
+        rules = _rules(shown.listed[place - 1]) if place else []
+        if width(title) > left:  # The figures then stand beside the start of the rule.
             lines.append(title)
-            title = ""
+            start = textwrap.wrap(rules[0], left - 3, break_on_hyphens=False)[0] if rules else ""
+            title, rules = (
+                f"   {start}",
+                [*(r[len(start) :].lstrip() for r in rules[:1]), *rules[1:]],
+            )
         figures = (" " * (2 + max(map(width, c)) - width(c[place])) + c[place] for c in columns)
         lines.append(title + " " * (left - width(title)) + "".join(figures))
-        lines += [wrapped(rule, "   ") for rule in _rules(shown.listed[place - 1]) if place]
+        lines += [wrapped(rule, "   ") for rule in rules if rule]
     overall = [f"{line.label}: {line.overall_text}" for line in shown.outcomes]
     if shown.target:
         overall.insert(0, f"{shown.target.subject()}: {shown.target.overall}")
@@ -196,7 +207,7 @@ def _gains(shown: Segmentation) -> list[str]:
         f"{'█' * round(_BAR * held):·<{_BAR}}  {percent(rows):>4} of the rows hold {percent(held)}"
         for place, (label, rows, held) in enumerate(curve)
     ]
-    return ["Gains, from the highest segment down:", *lines] if lines else []
+    return ["Gains on the held-out rows, from the highest segment down:", *lines] if lines else []
 
 
 def _others(shown: Segmentation, folder: object) -> list[str]:

@@ -30,7 +30,8 @@ TRUST = {
 """What a segment has, on average, when the segments are made again from a random draw of rows."""
 _YEAR = re.compile(r"(?i:year|yr)(?![a-z])")
 THRESHOLD = re.compile(
-    r"(?:(?<=[≤≥<>] )|(?<=\d to ))-?\d{4,}(?=(\.\d+)?($| ))|^-?\d{4,}(?=(\.\d+)? ([<≤]|to) )"
+    r"(?:(?<=[≤≥<>] )|(?<=\d to ))-?\d{4,}(?=(\.\d+)?($|[ )]))"
+    r"|(?:^|(?<=\()|(?<=and )|(?<=or ))-?\d{4,}(?=(\.\d+)? ([<≤]|to) )"
 )
 """The whole part of a large number that a condition compares with, or that ends a range."""
 
@@ -50,7 +51,10 @@ def separated_threshold(number: re.Match[str]) -> str:
 def source_line(shown: "Segmentation") -> str:
     """What a page or a picture is of."""
     method = f"method: {METHODS[shown.method]}" + " (approximate)" * shown.score["approximate"]
-    return " · ".join([shown.file, counted(shown.rows, "row"), method])
+    rows = counted(shown.rows, "row")
+    if shown.tree and (rollup := shown.tree.rollup):
+        rows += f", one for each {rollup.columns[0].title}"
+    return " · ".join([shown.file, rows, method])
 
 
 def width(text: str) -> int:
