@@ -23,16 +23,11 @@ def gains_chart(shown: Segmentation) -> Markup | None:
         listed = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in points)
         return shape("polyline", points=listed, fill="none", stroke=stroke, **look)
 
-    target = shown.target
-    whole = f"all {target.column.title}" if target.is_number else f"those with {target.subject()}"
+    title = wrapped(
+        f"Share of the outcome ({shown.target.subject()})", 13, _WIDTH - 8, 1, bold=True
+    )
     parts = [
-        text(
-            4,
-            12,
-            wrapped(f"Share of {whole}", 13, _WIDTH - 8, 1, bold=True)[0],
-            13,
-            font_weight="bold",
-        ),
+        text(4, 12, title[0], 13, font_weight="bold"),
         text(
             _LEFT + _ACROSS / 2, _HEIGHT - 12, "Share of the rows", 13, MUTED, text_anchor="middle"
         ),
