@@ -13,8 +13,8 @@ import pytest
 from rulecut import RulecutError, RulecutNotice, load_segments, segment
 from rulecut.cli import main
 from rulecut.data.columns import declared_columns
+from rulecut.sources.batch_reader import typed_sample
 from rulecut.sources.datasets import DatasetSource
-from rulecut.sources.reading import typed_sample
 
 QUICK = {"k": 3, "clusters": (2, 3), "describe": ["churn"], "method": "divclus"}
 FLAGS = ["-k", "3", "--clusters", "2-3", "--describe", "churn", "--sample-rows", "1000"]
@@ -22,7 +22,7 @@ FLAGS = ["-k", "3", "--clusters", "2-3", "--describe", "churn", "--sample-rows",
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr("rulecut.sources.sources._BATCH_CELLS", 1)
+    monkeypatch.setattr("rulecut.sources.base._BATCH_CELLS", 1)
 
 
 @pytest.fixture(scope="module")

@@ -65,7 +65,7 @@ def test_unseen_levels_get_one_notice():
 
 
 def test_threads_give_the_batches_in_order(customers, monkeypatch):
-    monkeypatch.setattr("rulecut.sources.sources.thread_count", lambda: 3)
+    monkeypatch.setattr("rulecut.sources.base.thread_count", lambda: 3)
     source = open_source(ds.dataset(pa.table(customers).to_batches(500)))
     assert list(source.map(lambda batch: batch.start)) == list(range(0, 12_000, 500))
 

@@ -20,9 +20,9 @@ from rulecut.data.table import Table, as_table, assembled
 from rulecut.pipeline.kinds import trees_by_k
 from rulecut.pipeline.run import Run
 from rulecut.prepare import Preparation
+from rulecut.sources.base import Batch, Digest, Source
+from rulecut.sources.batch_reader import BatchReader
 from rulecut.sources.frames import checked_weights
-from rulecut.sources.reading import Reading
-from rulecut.sources.sources import Batch, Digest, Source
 from rulecut.tree.questions import question_key
 from rulecut.tree.scope import Scope
 from rulecut.tree.tree import Tree
@@ -59,7 +59,7 @@ def measured(run: Run, source: Source, options: Mapping[str, Any]) -> Measured:
         as_table(preparation.shown(frame), roles=ROLES), weights=space.table.weights
     )
     summing = _Summing(
-        Reading.of(source, read, notation),
+        BatchReader.of(source, read, notation),
         preparation,
         next((column for column in read if column.role == "weight"), None),
         Traits(described),
@@ -88,7 +88,7 @@ def measured(run: Run, source: Source, options: Mapping[str, Any]) -> Measured:
 class _Summing:
     """The rows are summed once, by the cells that all the trees' questions cut them into."""
 
-    reading: Reading
+    reading: BatchReader
     preparation: Preparation
     weight: Column | None
     described: Traits

@@ -23,10 +23,10 @@ from rulecut.pipeline.run import Progress, Run
 from rulecut.pipeline.spec import Spec
 from rulecut.pipeline.stages.table import describing, rolled_up, selected
 from rulecut.sources import is_spark
+from rulecut.sources.base import Source
+from rulecut.sources.batch_reader import BatchReader, typed_sample
 from rulecut.sources.labels import predict, source_labels
 from rulecut.sources.opening import open_source, short_name, watched
-from rulecut.sources.reading import Reading, typed_sample
-from rulecut.sources.sources import Source
 from rulecut.tree.rollup import Rollup
 from rulecut.tree.shapes import shape
 
@@ -62,7 +62,7 @@ def _customers(spec: Spec, source: Source, sample: pd.DataFrame) -> pd.DataFrame
     """A log is rolled up from all its lines, so no sample is left."""
 
     def lines(rollup: Rollup) -> Iterator[pd.DataFrame]:
-        reading = Reading.of(source, rollup.sources, _notation(_options(spec)))
+        reading = BatchReader.of(source, rollup.sources, _notation(_options(spec)))
         for batch in source.batches(reading.names, "Rolling up the log"):
             with collect_notices():  # The sample gave the same.
                 frame = reading.frame(batch)

@@ -28,7 +28,7 @@ def is_large(X: Any) -> bool:
 
 def is_dataset(X: Any) -> bool:
     """Whether ``X`` is an object that stands for rows which are kept elsewhere."""
-    source = _is_a(X, "rulecut.sources.sources", "Source")
+    source = _is_a(X, "rulecut.sources.base", "Source")
     return source or _is_a(X, "pyarrow.dataset", "Dataset") or is_spark(X)
 
 

@@ -13,9 +13,9 @@ from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
 from rulecut.sources import notices
+from rulecut.sources.base import Source, batch_rows
 from rulecut.sources.buckets import located, reading, without_secrets
 from rulecut.sources.folders import partitioning, table_files
-from rulecut.sources.sources import Source, batch_rows
 
 _INT96 = "us"
 _FORMAT = ds.ParquetFileFormat(coerce_int96_timestamp_unit=_INT96)

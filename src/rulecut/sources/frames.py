@@ -11,7 +11,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.data.columns import Column
 from rulecut.data.series import encode, keep_integers
 from rulecut.data.table import Table, assembled
-from rulecut.sources.sources import Batch
+from rulecut.sources.base import Batch
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from rulecut.core.limits import MAX_LEVELS
 from rulecut.core.notices import as_notice, collect_notices, notify
 from rulecut.data.arrival import locate
 from rulecut.sources import is_spark
+from rulecut.sources.base import Source
+from rulecut.sources.batch_reader import BatchReader
 from rulecut.sources.frames import as_frame
 from rulecut.sources.new_rows import Batches, NewRows, OneBatch, new_rows
 from rulecut.sources.opening import Steps, open_source
-from rulecut.sources.reading import Reading
-from rulecut.sources.sources import Source
 from rulecut.tree.notices import unseen_levels
 from rulecut.tree.tree import Tree
 
@@ -60,7 +60,7 @@ def predicted(tree: Tree, X: Any, source: Source | None = None) -> Any:
 def source_labels(tree: Tree, source: Source, options: Mapping[str, Any]) -> np.ndarray:
     """The cluster of each row of the source that the tree was made on."""
     notation = {name: options.get(name) for name in ("decimal", "dayfirst")}
-    reading = Reading.of(source, tree.needs, notation)
+    reading = BatchReader.of(source, tree.needs, notation)
     return _clusters(tree, Batches(source, reading.names, reading.frame))
 
 

@@ -21,9 +21,9 @@ from rulecut.data.columns import Column
 from rulecut.data.derived import source_columns
 from rulecut.data.read import read_new_rows
 from rulecut.sources import is_large
+from rulecut.sources.base import Batch, Source
+from rulecut.sources.batch_reader import BatchReader
 from rulecut.sources.opening import Steps, reader_options, refuse_database_options, watched
-from rulecut.sources.reading import Reading
-from rulecut.sources.sources import Batch, Source
 from rulecut.tree.tree import Tree
 
 T = TypeVar("T")
@@ -148,7 +148,7 @@ def _read(
     if is_large(X):
         with watched(X, options, progress, layout) as source:
             own = options | {"id": id}
-            reading = Reading.of(source, needed, own, optional=optional, renamed=renamed)
+            reading = BatchReader.of(source, needed, own, optional=optional, renamed=renamed)
             typed = partial(_advised, bool(layout and source.layout), reading.frame)
             yield checked(Batches(source, reading.names, typed, id if reading.id else None))
     else:

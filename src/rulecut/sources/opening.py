@@ -14,11 +14,11 @@ from rulecut.core.options import option
 from rulecut.core.phrases import counted
 from rulecut.data.options import FileOptions
 from rulecut.sources import is_dataset, is_spark, url_scheme
+from rulecut.sources.base import Source
 from rulecut.sources.buckets import located, reading, without_secrets
 from rulecut.sources.database import is_database, open_database
 from rulecut.sources.database.address import parse
 from rulecut.sources.datasets import DatasetSource, parquet_source
-from rulecut.sources.sources import Source
 from rulecut.sources.text import FetchedText, TextSource
 
 DATABASE_OPTIONS = ("table", "query")

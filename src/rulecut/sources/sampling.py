@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from rulecut.core.compute.seeds import stream
 from rulecut.core.limits import MAX_LEVELS
-from rulecut.sources.sources import Batch, Source
+from rulecut.sources.base import Batch, Source
 
 _PART_ROWS = 2**40
 

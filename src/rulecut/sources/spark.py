@@ -20,8 +20,8 @@ from rulecut.core.notices import collect_notices
 from rulecut.core.phrases import listing
 from rulecut.data.arrival import locate
 from rulecut.data.read import read_new_rows
+from rulecut.sources.base import Batch, Source, batch_rows, joined
 from rulecut.sources.checksums import MODULUS
-from rulecut.sources.sources import Batch, Source, batch_rows, joined
 from rulecut.tree.tree import Tree
 
 T = TypeVar("T")

@@ -18,8 +18,8 @@ from rulecut.data.options import WHITESPACE
 from rulecut.data.read import text_layout
 from rulecut.data.read.files import naming
 from rulecut.sources import notices
+from rulecut.sources.base import Source, batch_rows, joined
 from rulecut.sources.buckets import reading
-from rulecut.sources.sources import Source, batch_rows, joined
 
 _BLOCK_BYTES = 2**22
 _NO_SEPARATOR = "\x1f"

@@ -15,11 +15,11 @@ import pytest
 from tree.sql.engines import PLACE, DuckDB, MySQL, PostgreSQL, SQLite
 
 from rulecut import RulecutError
+from rulecut.sources.base import batch_rows
 from rulecut.sources.database import is_database, open_database
 from rulecut.sources.database.address import parse
 from rulecut.sources.database.drivers import connect
 from rulecut.sources.opening import public
-from rulecut.sources.sources import batch_rows
 
 
 def whole(source, columns=None):

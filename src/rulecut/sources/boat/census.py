@@ -17,10 +17,10 @@ from rulecut.core.phrases import choices
 from rulecut.data.columns import Column, declared_columns
 from rulecut.data.series import describe, encode, plain
 from rulecut.data.table import FORMING, Table, assembled, described, weight_column
+from rulecut.sources.base import Batch, Source
 from rulecut.sources.boat.moments import Moments
 from rulecut.sources.frames import Encoder, Weights, as_frame
 from rulecut.sources.sampling import Sample
-from rulecut.sources.sources import Batch, Source
 
 Levels = dict[Any, np.ndarray]
 """For each level, and for None, its rows and their weight."""

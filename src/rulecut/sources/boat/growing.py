@@ -16,6 +16,7 @@ from rulecut.cluster.grow.divclus import Growth, assemble, report_limits
 from rulecut.cluster.grow.gain_kernels import WEIGHT
 from rulecut.cluster.grow.geometry import Division, Geometry, Node, check_evenness
 from rulecut.data.table import Table
+from rulecut.sources.base import Source
 from rulecut.sources.boat.best_splits import NO_ROWS, BestSplit, from_rows, from_totals, lies_within
 from rulecut.sources.boat.binning import doubtful_rows, from_sample, plan_bins
 from rulecut.sources.boat.census import Census, take_census
@@ -30,7 +31,6 @@ from rulecut.sources.boat.node_sums import (
     sum_batch,
 )
 from rulecut.sources.frames import stacked
-from rulecut.sources.sources import Source
 from rulecut.tree.tree import Tree
 
 _CLEARLY = 1 - 1e-9

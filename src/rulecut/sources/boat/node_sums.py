@@ -12,9 +12,9 @@ import numpy as np
 from rulecut.cluster.grow import row_kernels
 from rulecut.core.compute.simd import aligned_zeros
 from rulecut.data.table import Table
+from rulecut.sources.base import Batch
 from rulecut.sources.boat import kernels
 from rulecut.sources.frames import Encoder
-from rulecut.sources.sources import Batch
 from rulecut.tree.questions import Question
 
 _BLOCK = 64

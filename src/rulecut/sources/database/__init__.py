@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from rulecut.sources import url_scheme
 
 if TYPE_CHECKING:
-    from rulecut.sources.sources import Source
+    from rulecut.sources.base import Source
 
 SCHEMES = {
     "sqlite": "sqlite",

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from rulecut.core.errors import RulecutError
+from rulecut.sources.base import batch_rows
 from rulecut.sources.database.address import Address
 from rulecut.sources.database.connection import (
     CONNECT_SECONDS,
@@ -20,7 +21,6 @@ from rulecut.sources.database.connection import (
     Field,
     exact_number,
 )
-from rulecut.sources.sources import batch_rows
 
 
 def _file(address: Address) -> Path:

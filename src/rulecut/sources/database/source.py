@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from rulecut.core.errors import RulecutError
+from rulecut.sources.base import Source, batch_rows
 from rulecut.sources.checksums import MODULUS, checksum
 from rulecut.sources.database.connection import Connection, Field
 from rulecut.sources.database.drivers import connect
-from rulecut.sources.sources import Source, batch_rows
 
 
 class DatabaseSource(Source):

@@ -16,9 +16,9 @@ from rulecut.data.columns import Column, declared_columns
 from rulecut.data.names import match_name
 from rulecut.data.read import TextLayout, read_new_rows, type_rows
 from rulecut.sources import notices
+from rulecut.sources.base import Batch, Source
 from rulecut.sources.opening import reader_options
 from rulecut.sources.sampling import Examples, Rows, draw, together
-from rulecut.sources.sources import Batch, Source
 
 _UNNAMED_INDEX = "__index_level_0__"
 
@@ -84,7 +84,7 @@ def _examples_for(column: Column, examples: Examples, source: Source) -> Example
 
 
 @dataclass(frozen=True)
-class Reading:
+class BatchReader:
     """How each batch becomes a frame with the kinds and levels of training."""
 
     names: list[str]
@@ -107,7 +107,7 @@ class Reading:
         *,
         optional: Sequence[Column] = (),
         renamed: Mapping[str, str] | None = None,
-    ) -> "Reading":
+    ) -> "BatchReader":
         """``options`` are those of `read_new_rows`."""
         present, former, wanted = source.schema.names, renamed or {}, [*columns, *optional]
         found = locate(wanted, present)
