@@ -153,7 +153,7 @@ def test_bad_options(rows, options, message):
 @pytest.mark.parametrize("count", [2, 3, 9])
 def test_tiny_tables(count, tmp_path):
     found = segment(pd.DataFrame({"x": np.arange(count) ** 2.0}))
-    assert (found.k, found.has_structure) == (2, None)
+    assert (found.k, found.has_structure) == (min(count, 3), None)
     found.save(tmp_path)
     assert "too small" in found.summary
 

@@ -26,7 +26,7 @@ from rulecut.pipeline.graph import TABLE
 from rulecut.pipeline.labelled import with_labels
 from rulecut.pipeline.run import Progress, Run, silently
 from rulecut.pipeline.saved import absolute, table_name, with_absolute_files
-from rulecut.pipeline.spec import Spec
+from rulecut.pipeline.spec import Spec, reaching
 from rulecut.pipeline.stages.classes import given_labels
 from rulecut.pipeline.starting import reselected, started
 from rulecut.sources import is_large, url_scheme
@@ -222,7 +222,7 @@ def segment_settings(
     low, high = (whole_number(ends[i], "clusters", least=1, most=MAX_CLUSTERS) for i in (0, -1))
     if k is not None:
         k = whole_number(k, "k", least=1, most=MAX_CLUSTERS)
-        low, high = (min(low, k), max(high, k)) if low <= high else (low, high)
+        low, high = reaching(low, high, k).values() if low <= high else (low, high)
     seed = as_seed(random_state)
     return {
         "prepare": True,

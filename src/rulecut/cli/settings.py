@@ -21,7 +21,7 @@ from rulecut.pipeline.saved import (
     with_absolute_files,
     with_origin,
 )
-from rulecut.pipeline.spec import OWN_OPTIONS
+from rulecut.pipeline.spec import OWN_OPTIONS, reaching
 
 
 def settings(args: argparse.Namespace) -> Config:
@@ -91,7 +91,7 @@ def _keeping_edits(given: Config, out: Path, names: object) -> Config:
 def _reaching_k(given: Config) -> Config:
     config = resolve(given | {"k": None, "edits": []}, workflow_root())
     k, (low, high) = given["k"], map(config["clusters"].get, ("min", "max"))
-    return given | {"clusters": {"min": min(low, k), "max": max(high, k)}}
+    return given | {"clusters": reaching(low, high, k)}
 
 
 def _with_table(given: Config, table: str | Path, name: str) -> Config:

@@ -86,7 +86,7 @@ def exact(rows: int) -> str:
     return f"The rules' sizes, profiles and explained inertia are exact over all {rows:,} rows."
 
 
-@notice(urgent=True)
+@notice(urgent=True, quotes=("cause",))
 def inexact(cause: str) -> str:
     return (
         "The sizes, profiles and explained inertia of the changed rules are those of the sample, "

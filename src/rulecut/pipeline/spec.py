@@ -149,6 +149,12 @@ class Spec:
         return getattr(self, key) not in (None, [], ())
 
 
+def reaching(low: int, high: int, k: int) -> Config:
+    """The numbers to try, with ``k`` among them. One far above them is tried alone."""
+    alone = k > 2 * max(high, 10)
+    return {"min": k if alone else min(low, k), "max": max(high, k)}
+
+
 def files_in(recipe: Mapping[str, Any]) -> dict[str, str]:
     """Those of the reader's options that name a file."""
     given = ((key, recipe.get(key)) for key in ("codebook", "scales"))

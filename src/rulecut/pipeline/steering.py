@@ -17,7 +17,7 @@ from rulecut.pipeline.kinds import Stored
 from rulecut.pipeline.layout import PROFILES, Key
 from rulecut.pipeline.offer import checked_rank, chosen
 from rulecut.pipeline.run import Run
-from rulecut.pipeline.spec import Config, Spec
+from rulecut.pipeline.spec import Config, Spec, reaching
 from rulecut.tree.shapes import shape
 
 _MEASURED = ("scores", "verdicts", *PROFILES)
@@ -45,7 +45,7 @@ def with_k(run: Run, k: int) -> Run:
 def spanning(spec: Spec, k: int) -> Config:
     """That K, and a range of numbers to try that holds it."""
     k = whole_number(k, "k", least=1, most=MAX_CLUSTERS)
-    return {"k": k, "clusters": {"min": min(k, spec.ks[0]), "max": max(k, spec.ks[-1])}}
+    return {"k": k, "clusters": reaching(spec.ks[0], spec.ks[-1], k)}
 
 
 def without_edits(run: Run) -> Run:

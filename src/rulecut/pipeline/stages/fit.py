@@ -15,7 +15,6 @@ from rulecut.pipeline.kinds import Embedded, Frame, Labels, Outputs, Stored, Typ
 from rulecut.pipeline.offer import tree_of
 from rulecut.tree.rollup import Rollup
 from rulecut.tree.scope import Scope
-from rulecut.tree.storage import tree_for
 
 
 def fit(
@@ -38,16 +37,16 @@ def fit(
         labels = {k: columns[f"k{k}"].to_numpy() for k in ks_of(start)}
         options = options | {"start": Fit(labels=labels, approximate=start.details["approximate"])}
     with collect_notices() as notices:
-        found = METHODS[method].fit(space.data, ks, **options)
-        if candidates is not None and preparation is not None:
-            from rulecut.assess.readable import readable
+        if candidates is None or preparation is None:
+            found = METHODS[method].fit(space.data, ks, **options)
+        else:
+            from rulecut.assess.plain_trees import plain_trees
 
-            least = {"min_cluster_size": options["min_cluster_size"]}
-            trees = {k: readable(tree_for(found.trees, k), space.data, **least) for k in ks}
+            trees = plain_trees(space.data, ks, method=method, **options)
             if (rank := preparation.details["candidate"]) is not None:
                 chosen = tree_of(candidates, rank)
                 trees[candidates.details["k"] or chosen.n_clusters] = chosen
-            found = replace(found, trees=dict(sorted(trees.items())))
+            found = Fit(dict(sorted(trees.items())))
     return fit_outputs(found, found.labels_of(space.data.table, ks), ids, notices)
 
 
