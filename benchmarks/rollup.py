@@ -73,6 +73,7 @@ def ten_million() -> list[Row]:
         )
         (seconds, processor, customers, tree, labels), peak = in_new_process(_rolled_up, path)
         with duckdb.connect(config={"threads": 2}) as database:
+            database.execute("SET enable_progress_bar = false")
             database.read_parquet(str(path)).create_view("log")
             peer, found = timed(lambda: database.sql(tree.to_query("log", "duckdb")).fetchall())
     assert dict(found) == labels.to_dict()

@@ -1,7 +1,9 @@
 """Tallies over batches of a log's lines. Memory grows with customers and orders, not with lines."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import reduce
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -23,7 +25,7 @@ def id_texts(series: pd.Series, column: Column) -> tuple[np.ndarray, pa.Array]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         cells = cells.astype(cells.dtype.categories.dtype)
     if cells.dtype.kind in "iu" or pd.api.types.infer_dtype(cells) == "string":
-        texts = pa.array(cells.to_series()).cast(pa.string())
+        texts = pa.array(cells.array).cast(pa.string())
     else:
         texts = pa.array([cell_text(cell) for cell in cells], pa.string())
     texts = pc.utf8_trim(texts, PADDING)
@@ -42,7 +44,7 @@ class Customers:
 
     def __init__(self, column: Column, numbered: bool) -> None:
         self._column, self._numbered = column, numbered
-        self._places: dict[str, int] = {}
+        self._places: dict[str, int] = defaultdict(count().__next__)
 
     def __len__(self) -> int:
         return len(self._places)
@@ -52,13 +54,14 @@ class Customers:
         codes, texts = id_texts(series, self._column)
         if self._numbered:
             texts = pc.replace_substring_regex(texts, r"^(\d+)\.0*$", r"\1")
-        used, places = np.unique(codes[codes >= 0]), self._places
+        used = np.flatnonzero(np.bincount(codes + 1)[1:])
+        ids = texts.take(used).to_numpy(zero_copy_only=False)
         found = np.full(len(texts) + 1, -1, np.int32)
-        found[used] = [places.setdefault(id, len(places)) for id in texts.take(used).to_pylist()]
+        found[used] = np.fromiter(map(self._places.__getitem__, ids), np.int32, len(ids))
         return found[codes]
 
     def index(self) -> pd.Index:
-        ids = pa.array(self._places, pa.string())
+        ids = pa.array(list(self._places), pa.string())
         if self._numbered and matches(ids, r"0|-?[1-9]\d{0,17}").all():
             ids = ids.cast(pa.int64())
         return pd.Index(ids.to_pandas(), name=self._column.name)

@@ -36,6 +36,7 @@ class Numbers(Operand):
         self.checks = []
         self._double = column.notation.float32
         self._as_stored = not typed and column.notation.plain
+        flag = flag and engine.has_booleans and column.notation.plain
         value = stored if typed else self._read(flag)
         marks = [self._equal(mark) for mark in marked_values(column)]
         super().__init__(engine, column, value, marks, self.checks)
@@ -56,9 +57,7 @@ class Numbers(Operand):
             return stored
         cell, rewritten = engine.written(cell), cell is not stored
         value = cast(cell, Type.DOUBLE)
-        if rewritten and (
-            engine.prints_every_digit or (flag and engine.has_booleans and notation.plain)
-        ):
+        if rewritten and (engine.prints_every_digit or flag):
             self._as_stored = False
         elif rewritten:
             bare = binary(exp.EQ, engine.exact(cell), engine.exact(engine.text(stored)))
@@ -78,7 +77,7 @@ class Numbers(Operand):
     def _words(self, flag: bool) -> list[tuple[Node, Node]]:
         """The texts that stand for numbers: booleans, and the labels of codes."""
         numbers = dict(self.column.notation.codes)
-        if flag and self.engine.has_booleans:
+        if flag:
             numbers |= {"true": 1, "false": 0}
         return [
             (self.engine.lowered(text.strip(" ")), string(number_text(value)))
