@@ -203,5 +203,6 @@ def test_superstore(real_data):
     log = read_table(real_data / "tables" / "superstore.csv")
     assert "9,994 rows are 793 customers" in looks_like_log(log)
     frame = plan_rollup(log, "Customer ID").apply([log])
+    assert not [said for said in frame.attrs["rulecut"]["notices"] if "City" in said]
     assert frame["Orders"].sum() == log["Order ID"].nunique()
     assert frame["Total Sales"].sum() == pytest.approx(log["Sales"].sum())

@@ -102,7 +102,7 @@ class Amounts:
         def size(factors: Factors) -> float:
             return float(np.nansum(np.abs(self._product(factors))))
 
-        own = [
+        own: list[Factors] = [
             (name,)
             for (name,) in self.totals
             if name != self.quantity

@@ -70,8 +70,9 @@ class Measure:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Measure":
-        tallies = {key: data[key] and Tally.from_json(data[key]) for key in ("tally", "base")}
-        return cls(**data | tallies | {"column": Column.from_json(data["column"])})
+        own: dict[str, Any] = {"column": Column.from_json(data["column"])}
+        own |= {key: data[key] and Tally.from_json(data[key]) for key in ("tally", "base")}
+        return cls(**data | own)
 
 
 def stamp_base(column: Column) -> int:

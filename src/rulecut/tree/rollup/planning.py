@@ -20,6 +20,7 @@ from rulecut.tree.rollup.tallying import id_texts
 from rulecut.tree.scope import Scope, parse_where
 
 _ORDERS = Tally("sum", "one", lines="bought", once=True)
+_WHOLE = r"(0|[1-9]\d*)(\.0*)?"
 _RETURNED = "Returned %"
 _MOST_LEVELS = 60
 _MOST_CATEGORIES, _MOST_SHARES = 3, 6
@@ -109,7 +110,7 @@ class _Plan:
         return Rollup(
             (*ids, *(self._stored(name) for name in log.columns if name in used)),
             measures,
-            numbered=bool(matches(texts.take(np.unique(customers[known])), r"0|[1-9]\d*").all()),
+            numbered=bool(matches(texts.take(np.unique(customers[known])), _WHOLE).all()),
             order=amounts.order,
             date=amounts.date,
             day=int(days.max()),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rulecut.core.errors import RulecutError
-from rulecut.core.notices import notify
+from rulecut.core.notices import as_notice, notify
 from rulecut.core.options import option
 from rulecut.data.columns import ATTRS_KEY, Column
 from rulecut.tree import notices
@@ -140,10 +140,10 @@ class Rollup:
             frame = matched(batch, sources)
             owners = customers.of(frame[self.per])
             kept = owners >= 0
-            nameless += np.count_nonzero(~kept)
+            nameless += int(np.sum(~kept))
             if counted:
                 counts = counted.holds(frame)
-                left_out, kept = left_out + np.count_nonzero(kept & ~counts), kept & counts
+                left_out, kept = left_out + int(np.sum(kept & ~counts)), kept & counts
             if kept.any():
                 frame = frame if kept.all() else frame[kept]
                 returned = self.returns.holds(frame) if self.returns else np.full(len(frame), False)
@@ -154,9 +154,9 @@ class Rollup:
         if not len(customers):
             raise RulecutError(f"No line of the log has a {self.per!r}.")
         if nameless:
-            notify(notices.lines_without_customer(self.per, int(nameless)))
+            notify(notices.lines_without_customer(self.per, nameless))
         if left_out:
-            notify(notices.lines_left_out(str(counted), int(left_out)))
+            notify(notices.lines_left_out(str(counted), left_out))
         tallied = totals.finished(len(customers))
         day = self._day(tallied[self.last_day], first) if self.counts_days else self.day
         data = {m.column.name: self._values(m, tallied, day) for m in self.measures}
@@ -164,8 +164,15 @@ class Rollup:
         described = [_as_found(m.column, rolled[m.column.name]) for m in self.measures]
         id = Column(self.per, "id", "ignore", "names the rows", alias=self.columns[0].alias)
         about["source"] = about["source"] | {"day": day}
+        about["notices"] = [said for said in about["notices"] if self.is_concerned(said)]
         rolled.attrs[ATTRS_KEY] = about | {"columns": [c.to_json() for c in (id, *described)]}
         return rolled
+
+    def is_concerned(self, said: str) -> bool:
+        """Whether a notice from reading the log still matters once it is rolled up."""
+        notice, used = as_notice(said), {column.name for column in self.sources}
+        about_lines = notice.code in ("many_levels", "repeated_ids", "empty_ids", "names_rows")
+        return not about_lines and (not notice.columns or not used.isdisjoint(notice.columns))
 
     def settled(self, rolled: pd.DataFrame) -> "Rollup":
         """With the day that `apply` found, which a sample of the lines may have missed."""

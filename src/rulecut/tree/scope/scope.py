@@ -85,5 +85,6 @@ def _condition_json(condition: Condition) -> dict[str, Any]:
 
 
 def _condition(data: dict[str, Any]) -> Condition:
-    own = {"column": Column.from_json(data["column"]), "codes": frozenset(data["codes"])}
+    own: dict[str, Any] = {"column": Column.from_json(data["column"])}
+    own["codes"] = frozenset(data["codes"])
     return Condition(**data | own)
