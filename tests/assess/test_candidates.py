@@ -161,6 +161,12 @@ def test_every_candidate_keeps_to_what_was_asked(themes, options, holds):
     assert all(holds(each.tree) for each in offer(themes.iloc[:, :7], **options))
 
 
+def test_the_k_asked_for_outranks_the_usable_size():
+    table = pd.DataFrame({"plan": ["a"] * 150 + ["b"] * 140 + ["c"] * 9})
+    assert sorted(offer(table, ks=[3], as_is=["plan"])[0].tree.sizes) == [9, 140, 150]
+    assert "only 3 segments" in offer(table, ks=[4], as_is=["plan"])[0].why
+
+
 def test_divclus_gives_its_own_tree(themes):
     table = themes.iloc[:, [0, 4]]
     found = offer(table, ks=[4], method="divclus")[0].tree

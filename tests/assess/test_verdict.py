@@ -121,6 +121,17 @@ def test_the_reason_for_a_cut_quotes_no_figure_of_another_method():
     assert set(re.findall(r"\d+", choice.why)) == {"4"}
 
 
+def test_a_split_on_a_category_is_no_natural_group():
+    rng = np.random.default_rng(0)
+    flag = rng.random(ROWS) < 0.5
+    X = pd.DataFrame(rng.normal(size=(ROWS, 6))).add_prefix("x")
+    X = X.assign(gender=np.where(flag, "F", "M"), income=X["x0"] + 5 * flag)
+    gaps = {"groups": {2: 2}, "valley": {2: 6}, "deepest_valley": {2: 6}}
+    evidence = evidence_of(**gaps).assign(held_out=25.0)
+    assert "convenient cut" in judge(as_space(X), evidence, 1 * flag).summary
+    assert judge(as_space(X.drop(columns="gender")), evidence, 1 * flag).kind == "separate"
+
+
 def zero_or_logged(rng):
     logged = np.log1p(np.exp(5 + rng.normal(size=(ROWS, 3))))
     return np.where(rng.random(logged.shape) < 0.3, 0, logged)

@@ -41,7 +41,7 @@ class Basis:
         self.is_whole, self._finder = whole is None, Finder(space, wishes)
         self.pool, self._rows = self._finder.pool, self._finder.rows
         self.telling: Telling = whole.telling if whole else Telling(self.pool)
-        self._entries: dict[tuple[int, bool], Entry] = {}
+        self._entries: dict[object, Entry] = {}
         self.evidence: pd.DataFrame | None = None
         with collect_notices() as self._notices:
             if self.is_whole or ((k := hinted_groups(self.pool)) and self._accounting(k, True)):
@@ -64,12 +64,12 @@ class Basis:
         """The tree of ``k`` groups, if they account for the whole table.
 
         They do if they leave its columns unrelated. Where further segments add much less, it is
-        enough that they nearly do, or that they explain about half of its inertia.
+        enough that they nearly do, or that they explain half of its inertia (more, if many).
         """
         entry = self._entry(k, natural=True)
         points = self.pool.points()
         groups = lloyd(points, points.means(entry.labels)[1], 20).labels  # Rules only come near.
-        if bends and self.telling.points.explained(groups) >= 45:
+        if bends and self.telling.points.explained(groups) >= np.clip(10 * k, 45, 75):
             return entry
         return entry if self.telling.left_related(groups) <= 0.03 * bends else None
 
@@ -82,29 +82,38 @@ class Basis:
         return [self._entry(k) for k in ks if not self.natural or k != self.natural.shape.k]
 
     def entries(self) -> list[Entry]:
-        cuts = [each for each in self.cuts if each.tree.n_clusters == each.shape.k] or self.cuts
+        """Its natural groups and its best cut. Only the whole table's may have small segments."""
+        cuts = [each for each in self.cuts if each.is_complete]
+        if self.is_whole and not cuts:
+            loose = [self._entry(each.shape.k, usable=False) for each in self.cuts]
+            cuts = [each for each in loose if each.is_complete] or loose[:1]
         best = winner(cuts, 24 if self.is_whole else 8) if cuts else None
         return [entry for entry in (self.natural, best) if entry]
 
-    def candidate(self, entry: Entry, title: str) -> Candidate:
+    def candidate(self, entry: Entry, first: Entry) -> Candidate:
+        """``first`` is the best entry of this basis."""
+        finer = "finer" if entry.shape.k > first.shape.k else "broader"
+        title = self.title if entry is first else f"{self.title}, {finer}"
         (tree,), least = self._finder.finished([entry.tree]), entry.shape.least
         match = rules_match(tree, self.space, self.wishes.seed)
         share = least / len(self.pool.table)
         return Candidate(
-            title,
+            f"{self.title}, natural groups" if entry.natural else title,
             self.columns,
             tree,
             entry.stability if self._rows >= MIN_ROWS else np.nan,
             entry.worth(),
             evidence=self.evidence,
             notices=tuple(self._notices),
-            why=self._why(entry),
+            why=self._why(entry, entry is first),
             caveats=(match,) if match else (),
             min_cluster_size=share if least > 1 and share < 1 else self.wishes.min_cluster_size,
         )
 
-    def _why(self, entry: Entry) -> str:
+    def _why(self, entry: Entry, is_first: bool) -> str:
         k, ks = entry.shape.k, self.wishes.ks
+        if not entry.is_complete:
+            return wording.why_fewer(entry.tree.n_clusters)
         if len(ks) == 1:
             return wording.why_asked(k)
         if entry.natural and self.evidence is not None:
@@ -112,9 +121,11 @@ class Basis:
             return wording.why_groups(
                 k, found.groups, [each for each in found.rivals if each in ks]
             )
+        if not is_first:
+            return wording.why_alternative(k)
         return wording.why_useful(k, [each.shape.k for each in self.cuts], USUAL_K)
 
-    def _entry(self, k: int, *, natural: bool = False) -> Entry:
-        shape = self._finder.shape(k, 0 if natural else _USABLE / max(k, USEFUL[-1]))
+    def _entry(self, k: int, *, natural: bool = False, usable: bool = True) -> Entry:
+        shape = self._finder.shape(k, 0 if natural or not usable else _USABLE / max(k, USEFUL[-1]))
         entry = Entry(self._finder.search, self.telling, shape, natural, self.is_whole)
-        return self._entries.setdefault((k, natural), entry)
+        return self._entries.setdefault((shape, natural), entry)

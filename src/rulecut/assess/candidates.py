@@ -57,11 +57,11 @@ def candidates(
         if len(ranked) < 3:
             ranked = _different(whole.cuts, ranked)[:3]
             ranked[1:] = sorted(ranked[1:], key=Entry.worth, reverse=True)
-        found = []
-        for entry in ranked[:5]:
-            basis = bases.get(entry, whole)
-            before = [other for other in ranked[: len(found)] if bases.get(other, whole) is basis]
-            found.append(basis.candidate(entry, _title(basis, entry, before)))
+        owners = [bases.get(entry, whole) for entry in ranked[:5]]
+        found = [
+            basis.candidate(ranked[i], ranked[owners.index(basis)])
+            for i, basis in enumerate(owners)
+        ]
         if all(entry.says_little for entry in bases):
             found = [replace(c, caveats=(notices.little_to_segment(), *c.caveats)) for c in found]
         return _with_spread(found, frame, preparation, whole)
@@ -85,16 +85,10 @@ def _parts(preparation: Preparation) -> Iterator[tuple[str, Sequence[str]]]:
 def _different(entries: list[Entry], kept: list[Entry]) -> list[Entry]:
     """After those kept, by worth: the entries that are like none before them, nor ask one thing."""
     for entry in sorted(entries, key=Entry.worth, reverse=True):
-        complete = entry.tree.n_clusters == entry.shape.k and len(entry.tree.columns) > 1
+        complete = entry.is_complete and len(entry.tree.columns) > 1
         if (complete or entry.natural) and not any(_alike(entry, other) for other in kept):
             kept = [*kept, entry]
     return kept
-
-
-def _title(basis: Basis, entry: Entry, before: list[Entry]) -> str:
-    if entry.natural:
-        return f"{basis.title}: natural groups"
-    return f"{basis.title}, in {entry.shape.k} segments" if before else basis.title
 
 
 def _alike(a: Entry, b: Entry) -> bool:

@@ -30,7 +30,7 @@ class Entry:
     """Whether there are as many natural groups as it has segments."""
     whole: bool
     """Whether all the columns count."""
-    _jaccards: list[float] = field(default_factory=list, init=False)
+    _jaccards: list[np.ndarray] = field(default_factory=list, init=False)
 
     @cached_property
     def coded(self) -> CodedTree:
@@ -47,6 +47,10 @@ class Entry:
     @cached_property
     def told(self) -> tuple[np.ndarray, np.ndarray]:
         return self.telling.told(self.tree, self.search.grower.table)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.tree.n_clusters == self.shape.k
 
     @property
     def says_little(self) -> bool:
@@ -72,12 +76,15 @@ class Entry:
         return float(np.average(ratios, weights=self.telling.inertia)) * (1 - _MARGIN) ** steps
 
     def worth(self, errors: float = 0) -> float:
-        """Its promise, less as far as it is short of stable, give or take some standard errors."""
-        stability, count = self.stability, len(self._jaccards)
-        error = (
-            np.sqrt(np.var(self._jaccards) * count + 0.02) / count
-        )  # Few refits may agree by luck.
-        return float(self.promise * np.clip((stability + errors * error) / STABLE, 0, 1))
+        """Its promise, less as far as it is short of stable, give or take some standard errors.
+
+        The least stable segment counts as much as the mean: one is enough to spoil an answer.
+        """
+        self.refit(3)
+        jaccards = np.array(self._jaccards)
+        scores = (jaccards.mean(axis=1) + jaccards[:, jaccards.mean(axis=0).argmin()]) / 2
+        error = np.sqrt(scores.var() * len(scores) + 0.02) / len(scores)  # A few may agree by luck.
+        return float(self.promise * np.clip((scores.mean() + errors * error) / STABLE, 0, 1))
 
     def refit(self, count: int) -> None:
         """Compare it with at least ``count`` refits."""
@@ -86,7 +93,7 @@ class Entry:
             cells = self._leaves * nodes + search.leaves(search.refit(number, self.shape))
             shared = np.bincount(cells, weights, nodes**2).reshape(nodes, nodes)
             shared = shared[shared.any(axis=1)]
-            self._jaccards.append(best_jaccards(shared, np.arange(len(shared))).mean())
+            self._jaccards.append(best_jaccards(shared, np.arange(len(shared))))
 
     @cached_property
     def _leaves(self) -> np.ndarray:

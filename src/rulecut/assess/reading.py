@@ -19,6 +19,8 @@ class Finding(NamedTuple):
     """The other counts that slightly different evidence would have given."""
     slight: bool = False
     """Whether they lead a cut of a table without groups by under five points, and gains go on."""
+    dominant: bool = False
+    """Whether they explain half of the inertia, or the gains end with them."""
 
 
 def drops(gains: np.ndarray) -> np.ndarray:
@@ -41,7 +43,9 @@ def finding(evidence: pd.DataFrame) -> Finding:
     rivals = tuple(sorted({strict[0], lenient[0]} - {1, groups}))
     row = with_drops(evidence).loc[groups]
     kind: Kind = "separate" if separate and strict == count else "overlapping"
-    return Finding(kind, groups, rivals, bool(row["gap"] < 5 and row["drop"] < _END))
+    ends = row["drop"] >= _END
+    slight, dominant = row["gap"] < 5 and not ends, row["held_out"] >= 50 or ends
+    return Finding(kind, groups, rivals, bool(slight), bool(dominant))
 
 
 def kind_at(found: Finding, evidence: pd.DataFrame, k: int) -> Kind:

@@ -32,7 +32,7 @@ class Sample(NamedTuple):
     grain: Grain
 
 
-def drawn(
+def _drawn(
     weights: np.ndarray, size: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """About ``size`` rows at most, with weights that stand for all."""
@@ -105,7 +105,7 @@ def sample(space: Space, max_rows: int, seed: int | None) -> Sample:
     rng = stream(seed, "structure")
     columns = len({shown_name(column) for column in space.table.columns if column.in_inertia})
     size = min(max_rows, max(_WIDE_ROWS, _MAX_CELLS // columns))
-    rows, weights = drawn(space.table.weights, size, rng)
+    rows, weights = _drawn(space.table.weights, size, rng)
     if len(rows) < (counted := np.count_nonzero(space.table.weights)):
         notify(notices.evidence_sampled(len(rows), counted))
     space = _embedded(space, rows, weights * weights.sum() / np.sum(weights**2))

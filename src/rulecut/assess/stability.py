@@ -5,7 +5,6 @@ table, so a cluster that the resample missed counts as lost.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,12 +15,12 @@ from numpy.typing import ArrayLike
 from rulecut.assess.frames import stacked_frame, typed_frame
 from rulecut.assess.recurrence import threshold
 from rulecut.assess.resamples import MIN_ROWS, Resamples
-from rulecut.assess.sample import drawn
+from rulecut.assess.sample import some_rows
 from rulecut.cluster.grow.search.refit import refit
 from rulecut.cluster.methods import METHODS, with_rules
 from rulecut.cluster.space.scoring import cluster_counts
-from rulecut.cluster.space.space import Space, as_space, embed
-from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.cluster.space.space import Space, as_space
+from rulecut.core.compute.seeds import Seed, as_seed
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import whole_number
 from rulecut.core.phrases import choices, listing
@@ -179,9 +178,7 @@ def quick_bootstrap(
     numbers, trees, seed = _numbers(replicates), _cut(trees), as_seed(random_state)
     for tree in trees.values():
         _check_fitted(tree, space, by_sizes=False)
-    rows, weights = drawn(space.table.weights, MAX_ROWS, stream(seed, "quick bootstrap"))
-    pool = embed(replace(space.table.take(rows), weights=weights), scale=space.standardise)
-    resamples = Resamples(pool, _QUICK_ROWS, _counted(space), seed)
+    resamples = Resamples(some_rows(space), _QUICK_ROWS, _counted(space), seed)
     return resamples.compare(
         trees,
         numbers,

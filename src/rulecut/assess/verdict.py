@@ -56,6 +56,9 @@ def judge_all(
         relation: Relation = "one" if k == 1 else "no groups"
         if k > 1 and found.groups > 1:
             relation = _relation(rows, partition[rows.positions], k, found)
+        if relation in ("separate", "groups") and not found.dominant:
+            # Any split on a category leaves a gap, which a related column is enough to deepen.
+            relation = "partly" if _on_a_category(rows, partition[rows.positions]) else relation
         if found.slight and relation in ("loosely", "partly", "groups"):
             relation = "across"  # Slight groups are borderline. Only clear borders bear them out.
         if relation == "separate" and kind_at(found, evidence, k) != "separate":
@@ -87,6 +90,17 @@ def _relation(rows: Sample, segments: np.ndarray, k: int, found: Finding) -> Rel
     if gaps.groups == k and gaps.weakest >= CLEAR:
         return "separate"
     return "groups" if k == found.groups and gaps.weakest > -CLEAR else "partly"
+
+
+def _on_a_category(rows: Sample, segments: np.ndarray) -> bool:
+    """Whether a category or a flag tells two of the segments apart, all but perfectly."""
+    points, segments = rows.points, np.unique(segments, return_inverse=True)[1]
+    flags = (column for column in points.z.T if len(np.unique(column)) == 2)
+    for column in (*points.levels.T, *flags):
+        shares = pd.crosstab(segments, column, normalize="index").to_numpy()
+        if np.minimum(shares[:, None], shares).sum(axis=2).min() < 0.02:
+            return True
+    return False
 
 
 def _kept(

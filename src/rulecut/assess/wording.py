@@ -99,6 +99,14 @@ def why_useful(k: int, tried: Sequence[int], usual: int) -> str:
     return f"{tried_text} {k} did best at telling the rows apart and staying stable."
 
 
+def why_alternative(k: int) -> str:
+    return f"This is the best way found to cut the same columns into {k} segments."
+
+
+def why_fewer(k: int) -> str:
+    return f"Within the limits on their size and rules, the rows make only {counted(k, 'segment')}."
+
+
 def why_asked(k: int) -> str:
     return f"You asked for {k}."
 
