@@ -38,6 +38,7 @@ def raw():
     ticks = rng.random((n, 4)) < 0.1 + 0.8 * np.column_stack([b, b, 1 - b, a])
     frame["uses"] = ["; ".join(np.array(["car", "bus", "O'Hare", "50%"])[t]) or None for t in ticks]
     frame["size"] = np.array(["S", "M", "L", "Not sure"])[(b + rng.integers(3, size=n)) % 4]
+    frame["channel"] = np.where(rng.random(n) < 0.1, np.nan, 1 + (a + rng.integers(2, size=n)))
     return frame.assign(region=rng.choice(list("NESW"), n))
 
 
@@ -53,13 +54,23 @@ def preparation(typed):
 
 def test_the_table_has_something_for_most_steps(preparation):
     steps = {decision.step for decision in preparation.decisions}
-    assert steps == {"choices", "missing", "scale", "mean", "logarithm", "cap", "unrelated"}
+    assert steps == {
+        "choices",
+        "missing",
+        "levels",
+        "scale",
+        "mean",
+        "logarithm",
+        "cap",
+        "unrelated",
+    }
 
 
 def test_predict_and_sql_on_the_raw_rows_give_the_labels_of_the_fit(raw, typed, preparation):
     space = preparation.space(typed)
     tree = divclus(space, 40)
     assert {column.derived.how for column in tree.columns if column.derived} == {"mean", "choice"}
+    assert ("channel", "nominal") in {(column.name, column.kind) for column in tree.columns}
     labels = tree.labels(space.table)
     np.testing.assert_array_equal(tree.predict(raw), labels)
     with closing(sqlite3.connect(":memory:")) as database:
