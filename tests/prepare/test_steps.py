@@ -226,6 +226,12 @@ def test_a_level_that_is_scattered_over_all_groups_makes_no_segment(rng):
     assert recovered(frame, kind) == 1
 
 
+def test_an_unrelated_measure_gives_way_to_one_that_holds_groups(rng, plain):
+    frame = plain[["a"]].assign(age=rng.normal(40, 10, N))
+    assert decided(frame) == {"unrelated": ["age"]}
+    assert decided(pd.DataFrame(rng.random((N, 4)))) == {}
+
+
 def test_nothing_is_set_aside_where_nothing_is_related(rng):
     frame = pd.DataFrame(rng.choice(list("abc"), (N, 3))).assign(x=rng.normal(size=N))
     assert decided(frame) == {}

@@ -83,16 +83,17 @@ def _has_long_tail(values: np.ndarray) -> bool:
     return bool(np.mean(z**3) * np.sign(values.mean()) > 1 or np.mean(z**4) > 5)
 
 
-def is_lumpy(draft: Draft, column: Column) -> bool:
-    """Whether a number seems to hold groups of its own."""
+def is_lumpy(draft: Draft, column: Column, *, beyond_doubt: bool = False) -> bool:
+    """Whether a number seems to hold groups of its own. A heap on one value leaves a doubt."""
     if column.kind != "numeric" or not column.in_inertia:
         return False
     values = draft.transform(column)(draft.sampled(column))
     values = _quantiles(np.sort(values[np.isfinite(values)]))
-    if len(np.unique(values)) <= 11:
+    counts = np.unique(values, return_counts=True)[1]
+    if len(counts) <= 11 or (beyond_doubt and counts.max() > len(values) / 5):
         return False
-    one_normal = -0.5
-    return _mixture_fit(values / np.abs(values).max()) > one_normal + _CLEAR_GAIN
+    one_normal, gain = -0.5, _CLEAR_GAIN * (4 if beyond_doubt else 1)
+    return _mixture_fit(values / np.abs(values).max()) > one_normal + gain
 
 
 def _quantiles(ordered: np.ndarray, most: int = 200) -> np.ndarray:

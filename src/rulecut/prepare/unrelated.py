@@ -90,12 +90,17 @@ def set_aside_unrelated(draft: Draft, relations: Relations) -> None:
         if not any(is_lumpy(draft, column) for column in columns):
             return  # Nothing else would give better segments.
         unrelated &= ~choices
-    # A measure goes only where most columns are related, if it has no groups of its own, and if
-    # its relation is weak and not merely unproven in few rows.
+    # A measure goes only where the rest has a clear structure, if it has no groups of its own, and
+    # if its relation is weak and not merely unproven in few rows.
     likely = (relations.strengths(sure=False) * counted).max(axis=1)
-    mostly_related = details.any() or np.mean(~unrelated[counted]) > 0.5
-    for i in np.flatnonzero(unrelated & ~levels & (relations.levels > 3)):
-        unrelated[i] = mostly_related and likely[i] < bar[i] and not is_lumpy(draft, columns[i])
+    measures = np.flatnonzero(unrelated & ~levels & (relations.levels > 3))
+    structured = len(measures) > 0 and (
+        details.any()
+        or np.mean(~unrelated[counted]) > 0.5
+        or any(is_lumpy(draft, column, beyond_doubt=True) for column in columns)
+    )
+    for i in measures:
+        unrelated[i] = structured and likely[i] < bar[i] and not is_lumpy(draft, columns[i])
     draft.set_aside([columns[i].name for i in np.flatnonzero(unrelated)], notices.unrelated)
 
 
