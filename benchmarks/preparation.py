@@ -11,7 +11,6 @@ from sklearn.metrics import adjusted_rand_score
 import rulecut
 from benchmarks.measure import Row, duration, row, timed
 from benchmarks.planted import KINDS
-from benchmarks.tables import MILLION
 from rulecut.cluster.methods import METHODS
 from rulecut.cluster.space.space import Space, as_space
 from rulecut.prepare import prepare
@@ -52,7 +51,7 @@ def planted() -> Iterator[Row]:
             ours >= theirs - 0.1,
         )
     mean = np.mean(means)
-    yield row("Adjusted Rand on all", f"{mean:.3f}", "", f"{mean:.3f}", "≥ 0.88", mean >= 0.88)
+    yield row("Adjusted Rand on all", f"{mean:.3f}", "", f"{mean:.3f}", "≥ 0.90", mean >= 0.90)
 
 
 def public_tables() -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
@@ -90,12 +89,13 @@ def clean() -> Iterator[Row]:
 def speed() -> Iterator[Row]:
     """Ten numbers, half of them skewed, and six categories."""
     rng = np.random.default_rng(0)
-    groups = rng.integers(5, size=MILLION)
-    numbers = rng.normal(size=(5, 10))[groups] + rng.normal(size=(MILLION, 10)) / 2
+    rows = 1_000_000
+    groups = rng.integers(5, size=rows)
+    numbers = rng.normal(size=(5, 10))[groups] + rng.normal(size=(rows, 10)) / 2
     numbers[:, :5] = np.exp(numbers[:, :5])
     frame = pd.DataFrame(numbers).add_prefix("x")
     for j in range(6):
-        codes = np.where(rng.random(MILLION) < 0.5, groups, rng.integers(5, size=MILLION))
+        codes = np.where(rng.random(rows) < 0.5, groups, rng.integers(5, size=rows))
         frame[f"c{j}"] = pd.Categorical.from_codes(codes, pd.Index(list("abcde")))
     frame = rulecut.type_columns(frame)
     seconds, preparation = timed(lambda: prepare(frame), 3)
