@@ -5,6 +5,7 @@ import os
 import shutil
 import stat
 import sys
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from api.shops import OPTIONS, by_sql, customers
 
 from rulecut import RulecutError, compare, explain, load_segments, segment
 from rulecut.cli import main
+from rulecut.core.files.swapping import settle
 from rulecut.pipeline.run import Run
 
 TESTS = Path(__file__).parents[1]
@@ -30,6 +32,11 @@ def seen(folder):
     found = load_segments(folder)
     page, config = ((folder / name).read_text("utf-8") for name in ("report.html", "config.yaml"))
     return found.rules(), found.names, "Top" in page, "Top" in config
+
+
+def contents(folder):
+    paths = (path for path in folder.glob("[!.]*") for path in (path, *path.rglob("*")))
+    return {p.relative_to(folder): zlib.crc32(p.read_bytes()) for p in paths if p.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -67,17 +74,29 @@ def watch():
 def test_a_kill_at_any_write_leaves_the_old_folder_or_the_new(folder, watch, tmp_path, monkeypatch):
     """A copy that is taken before a write is what a kill at that moment would leave."""
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    old, named, copies = seen(folder), load_segments(folder).rename({1: "Top"}), []
-    watch.strike = lambda *_: copies.append(shutil.copytree(folder, tmp_path / f"{len(copies)}"))
+    old, named, states = contents(folder), load_segments(folder).rename({1: "Top"}), []
+    killed, last_old, first_new = (tmp_path / name for name in ("killed", "old", "new"))
+
+    def kill(*_):
+        shutil.copytree(folder, killed, copy_function=os.link, ignore=lambda *_: ["moving.lock"])
+        if (decided := (killed / ".rulecut-decided").exists()) and not first_new.exists():
+            shutil.copytree(killed, first_new)
+        settle(killed)
+        states.append(contents(killed))
+        if not decided and states[-1] == old:
+            shutil.rmtree(last_old, ignore_errors=True)
+            killed.rename(last_old)
+        shutil.rmtree(killed, ignore_errors=True)
+
+    watch.strike = kill
     try:
         named.save(folder)
     finally:
         watch.strike = None
-    new, states = seen(folder), [seen(copy) for copy in copies]
-    assert new[1:] == (named.names, True, True) and len(copies) > 80
-    assert states == [old] * states.count(old) + [new] * states.count(new)
-    turn = states.count(old)
-    for copy in (copies[turn // 2], copies[turn]):
+    new = contents(folder)
+    assert len(states) > 80 and states == [old] * states.count(old) + [new] * states.count(new)
+    assert seen(first_new)[1:] == (named.names, True, True) and seen(last_old)[2:] == (False, False)
+    for copy in (last_old, first_new):
         assert command("edit", copy, "--undo") == 0
         assert not [path for path in copy.iterdir() if path.name.startswith(".rulecut-d")]
 

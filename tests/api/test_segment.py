@@ -177,8 +177,6 @@ def test_explain_may_ask_about_columns_that_would_form_no_segments(rows):
     found = explain(rows, rows["region"] == "west")
     assert found.fidelity == 1 and [column.name for column in found.tree.columns] == ["region"]
     assert found.split(0).k == 3
-    (said,) = (action for action in found.decisions["action"] if "'region'" in action)
-    assert said.endswith("not count when rows are compared.")
 
 
 def test_explain_sorts_numbers_as_numbers_and_pairs_by_id(rows):

@@ -44,3 +44,16 @@ def test_rows_outside_a_condition_get_no_segment(tmp_path):
     assert stored.iloc[:, 1].tolist() == labels
     with pytest.raises(RulecutError, match="No row meets"):
         segment(rows, where="age > 300")
+
+
+@pytest.mark.parametrize("sample_rows", [None, 100])
+def test_a_log_is_segmented_by_customer(tmp_path, sample_rows):
+    rng = np.random.default_rng(0)
+    buyers = rng.choice([f"{letter}{i}" for letter in "bB" for i in range(40)], 900)
+    days = np.datetime64("2024-01-01") + rng.integers(365, size=900)
+    log = pd.DataFrame({"buyer": buyers, "day": days, "spend": rng.gamma(2, 30, 900).round(2)})
+    log.to_csv(path := tmp_path / "log.csv", index=False)
+    found = segment(path, per="buyer", k=3, clusters=(3, 3), sample_rows=sample_rows)
+    assert len(found.labels) == log["buyer"].nunique() == 80
+    found.rename({0: "Top"}).save(tmp_path / "out")
+    assert load_segments(tmp_path / "out").predict(path).tolist() == found.labels.tolist()

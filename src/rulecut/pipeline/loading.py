@@ -20,7 +20,7 @@ from rulecut.pipeline.history import kept_history
 from rulecut.pipeline.layout import Layout
 from rulecut.pipeline.result import Result
 from rulecut.pipeline.run import Run
-from rulecut.pipeline.saved import was_kept, with_origin
+from rulecut.pipeline.saved import edits_in, was_kept, with_origin
 
 T = TypeVar("T")
 
@@ -35,16 +35,23 @@ def load(folder: StrPath, dataset: str | None = None) -> Run:
 
 def looking(folder: StrPath, dataset: str | None, look: Callable[[Result], T]) -> T:
     """What ``look`` takes from a folder, of which only the files that it asks for are read."""
+    if _never_finished(Layout(folder)) and not edits_in(folder):  # Some tables may be done.
+        notify(notices.never_finished(str(folder)))
+        return look(_result(Layout(folder), Path(folder), dataset))
     return _reading(folder, lambda layout: look(_result(layout, Path(folder), dataset)))
 
 
+def _never_finished(layout: Layout) -> bool:
+    last = Layout(layout.top("last_finished"))
+    return layout.top("unfinished").exists() and not last.top("record").is_file()
+
+
 def _reading(folder: StrPath, read: Callable[[Layout], T]) -> T:
-    layout = Layout(folder)
+    if _never_finished(layout := Layout(folder)):
+        raise RulecutError(
+            f"The last run in {folder} has not finished. Run it again with --out and no table."
+        )
     if layout.top("unfinished").exists():
-        if not Layout(layout.top("last_finished")).top("record").is_file():
-            raise RulecutError(
-                f"The last run in {folder} has not finished. Run it again with --out and no table."
-            )
         notify(notices.last_finished(str(folder)))
         return read(Layout(layout.top("last_finished")))
     return steadily(folder, layout.top("record"), lambda: read(layout))

@@ -72,6 +72,14 @@ def last_finished(folder: str) -> str:
     )
 
 
+@notice(urgent=True)
+def never_finished(folder: str) -> str:
+    return (
+        f"The last run in {folder} has not finished, so these rules may be those of an earlier "
+        "table or setting. `rulecut run` with --out alone finishes it."
+    )
+
+
 @notice()
 def sampled(rows: int, sample: int, added: int) -> str:
     rare = f", and {counted(added, 'row')} with rare values that it missed" if added else ""

@@ -21,7 +21,7 @@ from rulecut.pipeline.kinds import Frame, Stored, trees_by_k
 from rulecut.pipeline.layout import Key
 from rulecut.pipeline.run import Progress, Run
 from rulecut.pipeline.spec import Spec
-from rulecut.pipeline.stages.table import describing, rolled_up, selected
+from rulecut.pipeline.stages.table import read_options, rolled_up, selected
 from rulecut.sources import is_spark
 from rulecut.sources.base import Source
 from rulecut.sources.batch_reader import BatchReader, typed_sample
@@ -74,7 +74,9 @@ def _customers(spec: Spec, source: Source, sample: pd.DataFrame) -> pd.DataFrame
 
 def _options(spec: Spec) -> dict[str, Any]:
     place = {"table": spec.table, "query": spec.query}
-    return describing(spec.recipe, spec.target) | {k: v for k, v in place.items() if v is not None}
+    return read_options(spec.recipe, spec.target, spec.per) | {
+        k: v for k, v in place.items() if v is not None
+    }
 
 
 def _notation(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from rulecut.pipeline.places import digest
 from rulecut.pipeline.reading import checked_table
 from rulecut.pipeline.run import Progress, Run, silently
 from rulecut.pipeline.spec import Spec
-from rulecut.pipeline.stages.table import describing, selected, table
+from rulecut.pipeline.stages.table import read_options, selected, table
 from rulecut.sources import is_large
 
 
@@ -62,7 +62,7 @@ _READING = ("recipe", "path", "per", "as_of", "target")
 
 def reselected(typed: Typed, spec: Spec, whole: pd.DataFrame | None = None) -> Typed:
     """From the typed rows that are held, or from ``whole`` in their place."""
-    described = describing(spec.recipe, spec.target).get("describe", ())
+    described = read_options(spec.recipe, spec.target, spec.per).get("describe", ())
     frame = typed.data.whole if whole is None else whole
     return selected(frame, typed.details["file"], described, **jobs(spec)[0].settings["rows"])
 

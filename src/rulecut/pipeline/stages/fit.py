@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,9 @@ def fit(
         if candidates is None or preparation is None:
             found = METHODS[method].fit(space.data, ks, **options)
         else:
-            from rulecut.assess.plain_trees import plain_trees
-
-            trees = plain_trees(space.data, ks, method=method, **options)
+            # By name, like a method's module, so that only this job's cache key holds the search.
+            plain = import_module("rulecut.assess.plain_trees")
+            trees = plain.plain_trees(space.data, ks, method=method, **options)
             if (rank := preparation.details["candidate"]) is not None:
                 chosen = tree_of(candidates, rank)
                 trees[candidates.details["k"] or chosen.n_clusters] = chosen

@@ -9,7 +9,7 @@ import pandas as pd
 from rulecut.core import store
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
-from rulecut.core.notices import as_notice, collect_notices, notify
+from rulecut.core.notices import collect_notices, notify
 from rulecut.data.columns import ATTRS_KEY, declared_columns
 from rulecut.data.names import find_name, find_names, match_name
 from rulecut.data.read import read_table, type_columns
@@ -27,7 +27,7 @@ def table(
     source: StrPath | pd.DataFrame, *, file: str, recipe: Mapping[str, Any], rows: Mapping[str, Any]
 ) -> Outputs:
     """``file`` is the name that people know, and ``rows`` the settings of `selected`."""
-    recipe = describing(recipe, rows["target"])
+    recipe = read_options(recipe, rows["target"], rows["per"])
     with collect_notices():  # The frame keeps them.
         if isinstance(source, pd.DataFrame):
             frame = type_columns(source, **recipe)
@@ -38,11 +38,13 @@ def table(
     return {"table": selected(frame, file, recipe.get("describe", ()), **rows)}
 
 
-def describing(recipe: Mapping[str, Any], target: str | None) -> dict[str, Any]:
-    """The reader's options, with the target first among the describing columns."""
-    named = recipe.get("describe") or []
-    named = [named] if isinstance(named, str) else list(named)
-    return {**recipe, "describe": list(dict.fromkeys([target, *named]))} if target else dict(recipe)
+def read_options(recipe: Mapping[str, Any], target: str | None, per: str | None) -> dict[str, Any]:
+    """The target leads the describing columns, and a log's customers keep their spelling."""
+    options, named = dict(recipe), recipe.get("describe") or []
+    if target:
+        named = [named] if isinstance(named, str) else named
+        options["describe"] = list(dict.fromkeys([target, *named]))
+    return options | ({"kinds": {per: "id", **(recipe.get("kinds") or {})}} if per else {})
 
 
 def selected(
@@ -118,9 +120,7 @@ def rolled_up(
     frame = rollup.apply(lines(rollup))
     read, own = log.attrs[ATTRS_KEY], frame.attrs[ATTRS_KEY]
     source = read["source"] | own["source"] | {"rollup": rollup.settled(frame).to_json()}
-    unused = set(declared_columns(log)) - {column.name for column in rollup.sources}
-    said = dict.fromkeys(map(as_notice, [*read["notices"], *own["notices"]]))
-    kept = [each for each in said if not (each.columns and unused.issuperset(each.columns))]
+    kept = list(dict.fromkeys([*filter(rollup.is_concerned, read["notices"]), *own["notices"]]))
     frame.attrs[ATTRS_KEY] = own | {"source": source | {"rolled": asked}, "notices": kept}
     return frame
 
