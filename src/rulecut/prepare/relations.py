@@ -89,6 +89,6 @@ def differs(rows: np.ndarray, codes: np.ndarray) -> bool:
     return bool(chi2 > _chance(np.sum(totals > 0) - 1) + 0.1 * min(rows.sum(), (~rows).sum()))
 
 
-def _chance(freedom: np.ndarray) -> np.ndarray:
+def _chance(freedom: np.ndarray | np.integer) -> np.ndarray:
     """The χ² that chance passes about once in a thousand times."""
     return freedom + 3 * np.sqrt(2 * freedom) + 4
