@@ -149,7 +149,7 @@ def test_constant_columns_and_unused_levels_are_left_out(fit):
     useful = {"x": [1.0, 2.0, 9.0], "c": pd.Categorical(list("aab"), list("abz"))}
     model = fit({"tenth": [0.1] * 3, "one": ["u"] * 3, "empty": [np.nan] * 3, **useful}, 2)
     assert model.notices_ == [
-        "Column 'c': unused levels are left out ('z').",
+        "Unused levels of 'c' are left out: 'z'.",
         "Constant columns are left out: 'tenth', 'one', 'empty'.",
     ]
     assert model.explained_inertia_ == pytest.approx(fit(useful, 2).explained_inertia_)

@@ -224,7 +224,7 @@ class Spark(Instants):
 
     def is_no_number(self, cell: Node) -> Node:
         """Before Spark 4, a cast that fails gives NULL."""
-        return is_null(exp.TryCast(this=cell, to=exp.DataType(this=Type.DOUBLE)))
+        return is_null(call("TRY_CAST", exp.Var(this=f"{self.write(cell)} AS DOUBLE")))
 
     def is_text(self, column: Node) -> Node:
         return has_type(column, "string")
