@@ -30,6 +30,9 @@ bench: $(VENV)/.bench $(VENV)/.tables
 pins:
 	$(PIN) pyproject.toml requirements/run.in -o requirements/run.txt
 	for set in dev bench slurm; do $(PIN) requirements/$$set.in -o requirements/$$set.txt; done
+	$(PIN) requirements/quick.in -c requirements/dev.txt -o requirements/quick.txt
+	$(PIN) pyproject.toml requirements/run.in requirements/quick.in -o requirements/lowest.txt \
+		--no-universal --resolution lowest-direct --upgrade
 	$(PIN) --no-deps requirements/tables.in -o requirements/tables.txt
 
 $(VENV)/.run: requirements/run.txt pyproject.toml
