@@ -18,7 +18,7 @@ from rulecut.core.options import option_form
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):  # Rules hold ≤, which a Windows code page lacks.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     args = parser().parse_args(argv)
     try:
         with warnings.catch_warnings(), option_form("flag"):
@@ -33,8 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         say(f"{ERROR_MARK}{error}")
         return 1
     except OSError as error:
-        place = error.filename or getattr(args, "out", None) or "the output"
-        say(f"{ERROR_MARK}{place}: {error.strerror or error}. Make room or access, and run again.")
+        place = error.filename2 or error.filename or getattr(args, "out", None) or "the output"
+        advice = "Make room or access"
+        if isinstance(error, PermissionError):  # Windows cannot replace a file that is open.
+            advice = "Close any program that has it open, or get access to it"
+        say(f"{ERROR_MARK}{place}: {error.strerror or error}. {advice}, and run again.")
         return 1
     except KeyboardInterrupt:
         say("rulecut: stopped. The same command goes on from here.")

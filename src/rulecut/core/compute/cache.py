@@ -6,13 +6,13 @@ turns, from the end of a compilation until Numba lets go of its compiler.
 """
 
 import gc
-import os
-import sys
 import threading
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock
 from numba.core import event
 
 _kernels: set[Any] = set()
@@ -44,13 +44,15 @@ class _Compilations(event.Listener):
 
     def on_end(self, ended: event.Event) -> None:
         kernel = ended.data["dispatcher"]
-        if sys.platform != "win32" and kernel in _kernels and _progress.scopes:
-            import fcntl
+        if kernel in _kernels and _progress.scopes:
+            lock = _lock(kernel.stats.cache_path)
+            with suppress(OSError, NotImplementedError):  # Some network file systems have no locks.
+                _progress.scopes[-1].enter_context(lock)
 
-            with suppress(OSError):  # Some network file systems have no locks.
-                lock = os.open(Path(kernel.stats.cache_path, "lock"), os.O_CREAT | os.O_RDWR, 0o666)
-                _progress.scopes[-1].callback(os.close, lock)
-                fcntl.flock(lock, fcntl.LOCK_EX)
+
+@cache
+def _lock(folder: str) -> BaseFileLock:
+    return FileLock(Path(folder, "lock"))
 
 
 event.register("numba:compiler_lock", _Holds())
