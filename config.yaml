@@ -1,5 +1,5 @@
 # Every default of the workflow. Layer your own settings over it with --configfile or --config:
-# mappings are merged and lists are replaced. docs/configuration.md explains each key.
+# mappings are merged and lists are replaced. docs/running.md explains each key.
 
 results: results
 seed: 0
@@ -34,6 +34,10 @@ k: null # the number of segments to show; null for the suggested one
 edits: [] # applied to the tree with k segments
 show_rows: false # whether the report may quote single rows and their ids
 
+# A study of your own: every table is also scored under each variant, once for each seed.
+variants: {} # as in {plain: {}, unscaled: {scale: false}, prepared: {prepare: true}}
+seeds: [] # as in [0, 1, 2]; without any, `seed`
+
 agreement: {permutations: 199, max_draws: 3600}
 stability:
   replicates: {divclus: 100, search: 0}
@@ -53,7 +57,7 @@ neighbours: 100 # partitions stored for each number of transfers
 # These change how the work is spread, never its results.
 shards: 2
 threads: 4
-conda_env: rulecut
+conda_env: null # for --sdm conda; null builds workflow/envs/rulecut.yaml
 
 catalogue:
   glass:

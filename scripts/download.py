@@ -1,6 +1,6 @@
 """Fetch a catalogued file, verified by its checksum."""
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.pipeline.home import workflow_root
 from rulecut.workflow.download import fetch
 
@@ -13,7 +13,3 @@ def main(job: Job) -> None:
         retries=job.config["download_retries"],
         bundled=workflow_root() / "data",
     )
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

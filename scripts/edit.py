@@ -1,6 +1,6 @@
 """Apply the user's edits, going on from the rules that they gave in the folder's last run."""
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.pipeline import kinds
 from rulecut.pipeline.history import kept_history
 from rulecut.pipeline.layout import Layout
@@ -13,7 +13,3 @@ def main(job: Job) -> None:
     outputs = edit(**inputs(job), history=kept_history(layout, name), **job.settings)
     save(job, outputs)
     kinds.save("edits", layout.dataset(name, "history"), outputs["edits"])
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.present.export.dataset import export_dataset
 
 
@@ -10,7 +10,3 @@ def main(job: Job) -> None:
     export_dataset(
         job.results, job.wildcards.dataset, job.settings["methods"], Path(job.output.export)
     )
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

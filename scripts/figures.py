@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.present.figures import dataset_figures
 
 
@@ -10,7 +10,3 @@ def main(job: Job) -> None:
     dataset_figures(
         job.results, job.wildcards.dataset, job.settings["methods"], Path(job.output.figures)
     )
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

@@ -1,6 +1,6 @@
 """Put the published figures beside ours."""
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.pipeline.home import workflow_root
 from rulecut.pipeline.stages.published import published
 from rulecut.workflow.exchange import inputs, save
@@ -9,7 +9,3 @@ from rulecut.workflow.exchange import inputs, save
 def main(job: Job) -> None:
     datasets, data = job.settings["datasets"], workflow_root() / "data"
     save(job, published(**inputs(job), datasets=datasets, data=data))
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

@@ -2,13 +2,11 @@
 
 import json
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.core.files import write_text
+from rulecut.workflow.fingerprint import versions
 
 
 def main(job: Job) -> None:
-    write_text(job.output.record, json.dumps(job.settings["record"], indent=2, ensure_ascii=False))
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])
+    record = job.settings["record"] | {"versions": versions()}  # In conda, they are the job's own.
+    write_text(job.output.record, json.dumps(record, indent=2, ensure_ascii=False))

@@ -2,14 +2,10 @@
 
 from importlib import import_module
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.workflow.exchange import inputs, save
 
 
 def main(job: Job) -> None:
     function = getattr(import_module(job.module), job.module.rpartition(".")[2])
     save(job, function(**inputs(job), **job.settings))
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

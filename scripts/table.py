@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from rulecut.workflow.job import Job, run
+from rulecut.workflow.job import Job
 from rulecut.core.files import replacing
 from rulecut.pipeline.home import HANDOVER_VARIABLE
 from rulecut.pipeline.places import handed_over
@@ -19,7 +19,3 @@ def main(job: Job) -> None:
     from rulecut.workflow.exchange import save  # Only now is there a need for pandas.
 
     save(job, {"table": checked_table(job.input.get("source"), **job.settings)})
-
-
-if __name__ == "__main__":
-    run(main, globals()["snakemake"])

@@ -98,7 +98,7 @@ def jobs(log):
     ):
         subject = re.search(r"wildcards: \w+=([^,\n]+)", body)
         found[f"{rule} {subject[1]}" if subject else rule] += 1
-    return set(found) - {"all"}
+    return set(found) - {"all", "default"}
 
 
 def of(subject, rules):

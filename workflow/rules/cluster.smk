@@ -8,8 +8,8 @@ for method in selectable():
         name:
             method
         input:
-            space=paths.dataset("space"),
-            ids=paths.dataset("table"),
+            space=given(method, "space"),
+            ids=given(method, "ids"),
             start=given(method, "start"),
             candidates=given(method, "candidates"),
             preparation=given(method, "preparation"),
@@ -30,14 +30,14 @@ for method in selectable():
         params:
             **stage(method),
         script:
-            "../../scripts/stage.py"
+            "../../scripts/start.py"
 
 
 use rule job as explain with:
     """Find rules that give the labels which the table already has."""
     input:
-        space=paths.dataset("space"),
-        table=paths.dataset("table"),
+        space=given("explain", "space"),
+        table=given("explain", "table"),
     output:
         **paths.fitted("explain"),
     log:
@@ -50,9 +50,9 @@ use rule job as explain with:
 use rule job as aim with:
     """Take one of the candidates that were aimed at a target."""
     input:
-        space=paths.dataset("space"),
-        table=paths.dataset("table"),
-        candidates=paths.dataset("candidates"),
+        space=given("aim", "space"),
+        table=given("aim", "table"),
+        candidates=given("aim", "candidates"),
     output:
         **paths.fitted("aimed"),
     log:
@@ -78,9 +78,9 @@ use rule job as edit with:
 use rule job as score with:
     """Score every method's labels."""
     input:
-        space=paths.dataset("space"),
-        ids=paths.dataset("table"),
-        axes=paths.dataset("axes"),
+        space=given("score", "space"),
+        ids=given("score", "ids"),
+        axes=given("score", "axes"),
         labels=given("score", "labels"),
         trees=given("score", "trees"),
     output:

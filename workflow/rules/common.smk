@@ -1,7 +1,7 @@
 # The checked config, the paths, and the functions that the rules share.
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from rulecut.pipeline.config import resolve
 from rulecut.workflow.estimates import Estimates
 from rulecut.workflow.paths import Paths
 from rulecut.workflow.plan import Plan
+from rulecut.workflow.workers import Workers
+from rulecut.pipeline.home import workflow_root
 from rulecut.cluster.methods import METHODS, selectable, with_rules
 from rulecut.pipeline.graph import stages
 from rulecut.pipeline.layout import PROFILES, STUDY_TABLES
@@ -33,38 +35,41 @@ def event(kind, **fields):
 
 # There is no `configfile:`, which a `module` import would skip: `resolve` reads the defaults.
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
+ROOT = ROOT if ROOT.is_dir() else workflow_root()  # The Snakefile came from an address.
 with one_message():
     plan = Plan(resolve(config, ROOT), ROOT)
 paths = Paths(plan)
 estimates = Estimates(paths)
 # For `download`. As params, they would join the cache key of every later job.
 config.update(source=plan.config["source"], download_retries=plan.config["download_retries"])
+# Only the jobs that this process starts see its config. A submission loads this file anew.
+with suppress(OSError):  # The temporary folder takes no socket.
+    config["workers"] = Workers().offer
 CACHE = guards.shares_a_cache()
 
 
 wildcard_constraints:
-    dataset="|".join(map(re.escape, plan.datasets)) or "(?!)",
+    dataset="|".join(map(re.escape, plan.specs)) or "(?!)",
     study="|".join(map(re.escape, plan.studies)) or "(?!)",
     method="|".join(with_rules(METHODS)),
     shard=r"\d+",
 
 
-def scripted(name, settings=lambda wildcards: {}, file=None, modules=()):
+def scripted(name, settings=lambda wildcards: {}, file=None, module=""):
     """A rule's params: its script in scripts/, and the settings that it gets."""
 
     def key(wildcards):
         with one_message():
-            return plan.key(file or name, settings(wildcards), *modules)
+            loaded = plan.loaded(wildcards.get("dataset"), name, module)
+            return plan.key(file or name, settings(wildcards), *loaded)
 
-    return {"stage": name, "script": file or name, "module": "".join(modules[:1]), "settings": key}
+    return {"stage": name, "script": file or name, "module": module, "settings": key}
 
 
 def stage(name, settings=None):
     """The params of a rule whose function is in rulecut.pipeline.stages."""
     function = stages()[name].module if name in stages() else name
-    modules = [f"rulecut.pipeline.stages.{function}"]
-    modules += [METHODS[name].module] if function == "fit" else []
-    return scripted(name, settings or declared(name), "stage", modules)
+    return scripted(name, settings or declared(name), "stage", f"rulecut.pipeline.stages.{function}")
 
 
 def declared(name):
@@ -73,7 +78,7 @@ def declared(name):
 
 
 def given(name, argument):
-    """An input that depends on the settings, from the table of stages."""
+    """An input that depends on the settings, or that variants share, from the table of stages."""
     return lambda w: paths.inputs(w.dataset, name, argument, part(w))
 
 
@@ -87,7 +92,8 @@ def stacking(name, names, **details):
 
 def environment(wildcards):
     """Snakemake would call conda for a named environment even where conda was not asked for."""
-    return plan.config["conda_env"] if internals.uses_conda(workflow) else None
+    own = plan.config["conda_env"] or str(ROOT / "workflow/envs/rulecut.yaml")
+    return own if internals.uses_conda(workflow) else None
 
 
 def no_input(wildcards):
@@ -98,7 +104,8 @@ def no_input(wildcards):
 def table_source(wildcards):
     """A user's table counts by its digest, never by its age, and is never sought in a bucket."""
     check_existing_outputs()
-    name, place = wildcards.dataset, plan.datasets[wildcards.dataset].place
+    name = plan.table_of(wildcards.dataset)
+    place = plan.datasets[name].place
     if place is None:
         return {"source": paths.dataset("source", name=name)}
     with one_message():
@@ -139,6 +146,7 @@ def hold_results_folder():
 
 def announce_results(wildcards):
     where = {"folder": str(plan.results), "datasets": list(plan.datasets), "methods": plan.methods}
+    where["comparison"] = bool(plan.variants)
     logger.info(f"The report is {paths.top('report')}.", extra=event("results", **where))
     return []
 

@@ -12,7 +12,7 @@ rule lone_job:
         mem_mb=estimates.mem_mb,
         runtime=estimates.runtime,
     script:
-        "../../scripts/{params.script}.py"
+        "../../scripts/start.py"
 
 
 use rule lone_job as job with:

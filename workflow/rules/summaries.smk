@@ -9,6 +9,7 @@ use rule job as figures with:
         figures=report(
             directory(paths.dataset("figures")),
             patterns=["{figure}.svg"],
+            caption="../report/figures.rst",
             category="{dataset}",
             labels={"figure": "{figure}"},
         ),
@@ -81,6 +82,21 @@ use rule job as published with:
         **scripted("published", lambda w: plan.published()),
 
 
+use rule job as variants with:
+    """Stack the scores of every variant of every table, and compare them on one page."""
+    input:
+        scores=lambda w: no_input(w) + paths.variant_scores(),
+    output:
+        variants=paths.top("variants"),
+        comparison=report(
+            paths.top("comparison"), caption="../report/variants.rst", category="Report"
+        ),
+    log:
+        paths.log("variants"),
+    params:
+        **scripted("variants", lambda w: plan.compared()),
+
+
 use rule job as partition_figures with:
     """Draw the studies' figures."""
     input:
@@ -89,6 +105,7 @@ use rule job as partition_figures with:
         figures=report(
             directory(paths.top("partition_figures")),
             patterns=["{figure}.svg"],
+            caption="../report/partition_figures.rst",
             category="Partitions",
             labels={"figure": "{figure}"},
         ),
@@ -103,7 +120,7 @@ use rule job as report with:
     input:
         paths.report_inputs(),
     output:
-        report=report(paths.top("report"), category="Report"),
+        report=report(paths.top("report"), caption="../report/report.rst", category="Report"),
     log:
         paths.log("report"),
     params:

@@ -30,7 +30,7 @@ use rule job as table with:
 use rule job as candidates with:
     """Find the segmentations that a prepared table offers."""
     input:
-        table=paths.dataset("table"),
+        table=given("candidates", "table"),
     output:
         candidates=paths.dataset("candidates"),
     log:
@@ -43,7 +43,7 @@ use rule job as candidates with:
 use rule job as encode with:
     """Prepare and embed a typed table, and find its principal axes."""
     input:
-        table=paths.dataset("table"),
+        table=given("encode", "table"),
         candidates=given("encode", "candidates"),
     output:
         preparation=paths.dataset("preparation"),

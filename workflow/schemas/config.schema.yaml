@@ -1,7 +1,7 @@
 $schema: "https://json-schema.org/draft/2020-12/schema"
 description: >-
   The workflow's settings, after they are layered over config.yaml. `rulecut.pipeline.schema` adds the
-  methods' names, and the options of a catalogue entry, from their declarations.
+  methods' names, and the options of a catalogue entry and of a variant, from their declarations.
 type: object
 additionalProperties: false
 properties:
@@ -76,6 +76,11 @@ properties:
     properties:
       starts: {type: integer, minimum: 1, maximum: 100000}
       max_rows: *sample
+  variants:
+    type: object
+    propertyNames: *name
+    additionalProperties: {type: object, additionalProperties: false}
+  seeds: {type: array, uniqueItems: true, items: *count}
   agreement:
     type: object
     additionalProperties: false
@@ -118,7 +123,7 @@ properties:
   neighbours: {type: integer, minimum: 2, maximum: 2000}
   shards: {type: integer, minimum: 1, maximum: 1000}
   threads: *positive
-  conda_env: *text
+  conda_env: *optional
   catalogue:
     type: object
     propertyNames: *name

@@ -34,7 +34,7 @@ class Progress:
             note(event["text"])
         elif event["kind"] == "counted" and not (self.live or self.silent):
             job = self.jobs.get(self.seen["finished"][-1]["job"])
-            if job and job["rule"] != "all":
+            if job and job["rule"] not in ("all", "default"):
                 say(f"{self._count}{': '.join([*job['subject'], job['rule']])} done")
         if self.live and self.running:
             text = f"{self._count}running {', '.join(dict.fromkeys(self.running.values()))}"
@@ -80,10 +80,12 @@ class Progress:
                     say(f"{ERROR_MARK}{line}")
             return
         for event in self.seen.get("results", [])[-1:]:
-            from rulecut.cli.summary import show_headline
+            from rulecut.cli.summary import show_comparison, show_headline
 
             try:
                 show_headline(Path(event["folder"]), event["datasets"], event["methods"])
+                if event["comparison"]:
+                    show_comparison(Path(event["folder"]))
             except RulecutError as error:
                 note(str(error))
 

@@ -41,6 +41,12 @@ def show(out: Path, config: Config, told: set[str]) -> None:
             [text for texts in folder.notices().values() for text in texts if text not in told]
         )
     print(f"\nReport: {visible(Layout(out).top('report'))}")
+    if config["variants"] or config["seeds"]:
+        show_comparison(out)
+
+
+def show_comparison(out: Path) -> None:
+    print(f"Variants compared: {visible(Layout(out).top('comparison'))}")
 
 
 def show_headline(out: Path, datasets: list[str], methods: list[str]) -> None:

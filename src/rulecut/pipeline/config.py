@@ -81,6 +81,7 @@ def resolve(given: Mapping[str, Any], root: Path | None = None) -> Config:
             raise RulecutError(f"clusters: min ({low}) is above max ({high}).")
         _check_datasets(config)
         _check_studies(config)
+        _check_distinct("variants", list(config["variants"]))
     except RulecutError as error:
         raise RulecutError(f"Invalid config: {error}") from None
     return config

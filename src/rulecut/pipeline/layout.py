@@ -40,10 +40,11 @@ _DATASET = {
 """Any other kind lies in a Parquet file of its name."""
 _STUDY = {**_parquet(*STUDY_TABLES, "neighbours"), "draws": "draws/{shard}.parquet"}
 _TOP = {
-    **_parquet(*STACKED, "published"),
+    **_parquet(*STACKED, "published", "variants"),
     **_parquet(*STUDY_TABLES, within="partitions/"),
     "partition_figures": "partitions/figures",
     "report": "report.html",
+    "comparison": "variants.html",
     "drift": "drift.html",
     "record": "run.json",
     "config": "config.yaml",
@@ -52,6 +53,11 @@ _TOP = {
     "logs": "logs",
     "benchmarks": "benchmarks",
 }
+
+
+def variant_name(dataset: str, variant: str, seed: int) -> str:
+    """As a data set, whose folder then lies inside that of its table."""
+    return f"{dataset}/variants/{variant}/seed-{seed}"
 
 
 class Layout:

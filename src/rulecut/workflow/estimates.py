@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from rulecut.cluster.methods import METHODS
 from rulecut.core.errors import RulecutError
 from rulecut.pipeline import places
-from rulecut.pipeline.graph import Cost, stages
-from rulecut.workflow.paths import Paths
+from rulecut.pipeline.graph import TABLE, Cost, stages
+from rulecut.workflow.paths import SUMMARY_JOBS, Paths
 
 _SMALL_BYTES = 1_000_000
 _THREADED_BYTES = 50_000_000
@@ -37,10 +37,7 @@ COSTS = {
     "export": Cost(40, 80, 0.5),
     **dict.fromkeys(("download", "figures"), Cost(cell_minutes=0.02)),
     **dict.fromkeys(("draw", "study", "neighbours"), Cost(label_megabytes=2)),
-    **dict.fromkeys(
-        ("scores", "assessments", "studies", "published", "partition_figures", "report", "record"),
-        Cost(table_megabytes=3, table_minutes=0.03),
-    ),
+    **dict.fromkeys(SUMMARY_JOBS, Cost(table_megabytes=3, table_minutes=0.03)),
 }
 
 
@@ -52,7 +49,7 @@ class Estimates:
         self.ks = range(
             self.plan.config["clusters"]["min"], self.plan.config["clusters"]["max"] + 1
         )
-        self.tables = len(self.plan.datasets) + len(self.plan.studies)
+        self.tables = len(self.plan.specs) + len(self.plan.studies)
 
     def threads(self, wildcards: Any, rulename: str) -> int:
         threaded = COSTS[_stage(rulename)].threaded and wildcards.get("dataset")
@@ -92,7 +89,7 @@ class Estimates:
                 work = classes * (config["max_tables"] + config["max_draws"]) / 1e6
         method = METHODS.get(wildcards.get("method") or stage)
         if method and "effort" in method.options:
-            work *= config[method.name]["effort"]
+            work *= self.plan.specs[wildcards.dataset].options(method.name)["effort"]
         if method and stage == "bootstrap":
             shard = self.plan.job(
                 wildcards.dataset, stage, f"{method.name}-{wildcards.shard}"
@@ -108,8 +105,8 @@ class Estimates:
 
     def _text_bytes(self, dataset: str) -> int:
         """About the size of the table as plain text. One that is yet to be fetched counts as 0."""
-        spec = self.plan.datasets[dataset]
-        place = spec.place or self.paths.dataset("source", name=dataset)
+        spec = self.plan.datasets[self.plan.table_of(dataset)]
+        place = spec.place or self.paths.dataset("source", name=spec.name)
         packed = spec.file_name.lower().endswith(_PACKED_SUFFIXES)
         return places.size(place) * (5 if packed or Path(place).is_dir() else 1)
 
@@ -119,7 +116,7 @@ class Estimates:
         dataset = wildcards.get("dataset") or study.get("dataset")
         if not dataset:
             return Size(0, 0)
-        size, table = self._text_bytes(dataset), self.paths.layout.dataset(dataset, "table")
+        size, table = self._text_bytes(dataset), Path(self.paths.file(TABLE, dataset))
         if size > _COUNTED_BYTES and table.is_file():
             from rulecut.core import store
 

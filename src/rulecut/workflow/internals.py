@@ -1,4 +1,10 @@
-"""What Snakemake's documented interface does not offer. Its version is capped for this module."""
+"""What Snakemake's documented interface does not offer. Its version is capped for this module.
+
+`written_at` and `force` are what keep the cap at one minor version. Snakemake takes an output that
+it has no record of, or that was cut short, as up to date, and a Snakefile has no documented way to
+read that record or to ask for a job. If a release read `forcefiles` before the input functions run,
+nothing would fail, and stale results would pass for fresh. To raise the cap, run tests/workflow.
+"""
 
 from collections.abc import Iterable
 from typing import Any

@@ -3,12 +3,15 @@
 import gc
 import json
 import os
+import runpy
 import sys
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +19,11 @@ from rulecut.core.errors import ERROR_MARK, RulecutError
 from rulecut.core.files import RECEIPTS, write_text
 from rulecut.core.notices import collect_notices
 from rulecut.core.options import Form, option_form
-from rulecut.pipeline.home import HANDOVER_VARIABLE
+from rulecut.pipeline.home import HANDOVER_VARIABLE, workflow_root
 from rulecut.pipeline.layout import Layout
 
-_START = time.perf_counter()
 _BENCHMARK = "s h:m:s max_rss max_vms max_uss max_pss io_in io_out mean_load cpu_time"
 """The columns of Snakemake's own benchmarks, which it does not allow beside a shared cache."""
-
-# Scripts import this module first. Collecting garbage while the libraries load, and again at
-# exit, would be a quarter of a small job's time.
-gc.disable()
 
 
 @dataclass(frozen=True)
@@ -42,10 +40,12 @@ class Job:
     """The results folder or, where that is in a bucket, Snakemake's local copy of it."""
 
 
-def run(main: Callable[[Job], None], snakemake: Any) -> None:
-    """Call ``main``. A failure that the user can mend becomes one line, and any other is logged."""
-    gc.freeze()
-    gc.enable()
+def run(snakemake: Any) -> int:
+    """Call the ``main`` of the rule's script, and give the exit status.
+
+    A failure that the user can mend becomes one line, and any other is logged.
+    """
+    began, computed = time.perf_counter(), time.process_time()
     settings = json.loads(snakemake.params.settings)
     del settings["code"]
     log, stage = Path(snakemake.log[0]), snakemake.params.stage
@@ -62,10 +62,9 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
         (job.results / RECEIPTS).mkdir(exist_ok=True)  # An imported workflow claims no folder.
         form: Form = "flag" if HANDOVER_VARIABLE in os.environ else "config"  # Who started it?
         with collect_notices() as notices, option_form(form):
-            main(job)
-        write_text(
-            layout.top("benchmarks") / log.relative_to(logs).with_suffix(".tsv"), _benchmark()
-        )
+            _main(snakemake.scriptdir, snakemake.params.script)(job)
+        used = _benchmark(time.perf_counter() - began, time.process_time() - computed)
+        write_text(layout.top("benchmarks") / log.relative_to(logs).with_suffix(".tsv"), used)
         lines += [f"notice: {notice}" for notice in notices]
     except RulecutError as error:
         failure = str(error)
@@ -83,14 +82,23 @@ def run(main: Callable[[Job], None], snakemake: Any) -> None:
         lines.append(ERROR_MARK + failure)
         print("\r\x1b[K" * sys.stderr.isatty() + lines[-1], file=sys.stderr)  # Over the progress.
     lines.append(
-        f"used: {time.perf_counter() - _START:.2f} s, {peak_megabytes():.0f} MB at the peak"
+        f"used: {time.perf_counter() - began:.2f} s, {peak_megabytes():.0f} MB at the peak"
     )
-    try:
+    with suppress(OSError):  # The disk may be full, which the job has said if it mattered.
         log.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return int(bool(failure))
+
+
+@cache
+def _main(folder: str, script: str) -> Callable[[Job], None]:
+    """A workflow that was deployed from an address runs the scripts of the installed package."""
+    scripts = Path(folder) if Path(folder).is_dir() else workflow_root() / "scripts"
+    gc.disable()  # Collecting garbage while the libraries load would be a tenth of their time.
+    try:
+        return runpy.run_path(str(scripts / f"{script}.py"))["main"]
     finally:
         gc.freeze()
-        if failure:
-            sys.exit(1)
+        gc.enable()
 
 
 def _is_of(stage: str, log: Path, logs: Path) -> bool:
@@ -98,14 +106,13 @@ def _is_of(stage: str, log: Path, logs: Path) -> bool:
     return log.relative_to(logs).parts[0] in (stage, f"{stage}.log")
 
 
-def _benchmark() -> str:
-    seconds = time.perf_counter() - _START
+def _benchmark(seconds: float, computing: float) -> str:
     used = [
         f"{seconds:.2f}",
         str(timedelta(seconds=int(seconds))),
         f"{peak_megabytes() / 1.048576:.2f}",
     ]
-    used += ["NA"] * 6 + [f"{time.process_time():.2f}"]
+    used += ["NA"] * 6 + [f"{computing:.2f}"]
     return "\t".join(_BENCHMARK.split()) + "\n" + "\t".join(used) + "\n"
 
 

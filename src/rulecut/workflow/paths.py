@@ -4,12 +4,13 @@ from itertools import product
 from pathlib import Path
 
 from rulecut.cluster.methods import METHODS
-from rulecut.pipeline.graph import outputs_of, stages
+from rulecut.pipeline.graph import Job, outputs_of, stages
 from rulecut.pipeline.layout import STACKED, STUDY_TABLES, Key, Layout
 from rulecut.workflow.plan import Plan
 
-_SUMMARY_JOBS = (
+SUMMARY_JOBS = (
     *("scores", "assessments", "studies", "published", "partition_figures", "report", "record"),
+    "variants",
 )
 _ENUMERABLE_ELEMENTS = 20
 """A study this small is exact at the default `max_tables`, so shards of draws would idle."""
@@ -36,7 +37,7 @@ class Paths:
         return {key.kind: self.file(key, name) for key in outputs_of(method)}
 
     def file(self, key: Key, name: str) -> str:
-        return str(self.layout.dataset(name, *key))
+        return str(self.layout.dataset(self.plan.maker(name, key), *key))
 
     def inputs(self, name: str, stage: str, argument: str, part: str = "") -> str | list[str]:
         """The files, if any, that the table of stages gives to one argument of a job."""
@@ -47,6 +48,19 @@ class Paths:
 
     def made(self, name: str) -> list[Key]:
         return [key for job in self.plan.jobs[name] for key in job.outputs]
+
+    def variant_scores(self) -> list[str]:
+        """One for each variant of each table, even where several share a file."""
+        return [self.file(Key("scores"), name) for name in self.plan.variants]
+
+    def scoring(self, name: str) -> list[Job]:
+        """The jobs behind a data set's scores."""
+        wanted, found = {Key("scores")}, []
+        for job in reversed(self.plan.jobs[name]):
+            if wanted.intersection(job.outputs):
+                wanted.update(job.needs)
+                found.append(job)
+        return found
 
     def draws(self, study: str) -> list[str]:
         return [self.study("draws", shard, study) for shard in self._draw_shards(study)]
@@ -79,6 +93,10 @@ class Paths:
             files += [self.file(key, name) for key in self.made(name)]
             files += [self.dataset("export", name=name)]
             files += [] if own.place else [self.dataset("source", name=name)]
+        for name in plan.variants:
+            files += [self.file(key, name) for job in self.scoring(name) for key in job.outputs]
+        if plan.variants or self.layout.top("variants").exists():
+            files += [self.top("variants"), self.top("comparison")]
         for name in plan.studies:
             files += self.draws(name)
             files += [self.study(kind, name=name) for kind in (*STUDY_TABLES, "neighbours")]
@@ -86,7 +104,7 @@ class Paths:
 
     def replaceable(self) -> list[str]:
         """All that a job may replace, whichever target is asked for, named from the folder."""
-        here, jobs = Paths(self.plan), list(_SUMMARY_JOBS)
+        here, jobs = Paths(self.plan), list(SUMMARY_JOBS)
         here.layout = Layout("")
         files = [str(Path(file).relative_to(self.plan.results)) for file in self.outputs()]
         for name in self.plan.datasets:
@@ -94,6 +112,8 @@ class Paths:
             files.append(here.dataset("history", name=name))
             jobs += [f"{job}/{name}" for job in ("download", "figures", "export", *stages())]
             jobs += [f"{j.stage.name}/{name}/{j.part}" for j in self.plan.jobs[name] if j.part]
+        for name in self.plan.variants:
+            jobs += [f"{job.stage.name}/{name}" for job in self.scoring(name)]
         for job, name in product(("study", "neighbours"), self.plan.studies):
             jobs += [f"{job}/{name}", *(f"draw/{name}/{n}" for n in self._draw_shards(name))]
         files += [here.log(job) for job in jobs]

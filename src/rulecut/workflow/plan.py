@@ -6,14 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rulecut.cluster.methods import selectable
+from rulecut.cluster.methods import METHODS, selectable
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import sha256
 from rulecut.pipeline import places
 from rulecut.pipeline.config import Config
 from rulecut.pipeline.graph import Job, jobs
+from rulecut.pipeline.layout import Key
 from rulecut.pipeline.spec import Spec, files_in
 from rulecut.workflow.fingerprint import fingerprint, versions
+from rulecut.workflow.variants import makers, variants
 
 _ORDERED = ("edits", "column_weights", "kinds", "orders", "bins", "missing", "means")
 """The keys whose mappings keep their order, since two patterns may match one column."""
@@ -26,7 +28,10 @@ class Plan:
         self.datasets = {
             name: Spec.of(config, name, in_workflow=True) for name in config["datasets"]
         }
-        self.jobs = {name: jobs(spec) for name, spec in self.datasets.items()}
+        self.variants = {each.spec.name: each for each in variants(config, self.datasets)}
+        self.specs = self.datasets | {name: each.spec for name, each in self.variants.items()}
+        self.jobs = {name: jobs(spec) for name, spec in self.specs.items()}
+        self._makers = makers(self.variants, self.jobs)
         self.methods: list[str] = config["methods"]
         self.studies: dict[str, Config] = {study["name"]: study for study in config["studies"]}
         self.published_datasets = [n for n, own in self.datasets.items() if own.published]
@@ -41,6 +46,13 @@ class Plan:
         code = fingerprint(self.root / "scripts" / f"{script}.py", *modules)
         return json.dumps(canonical(settings | {"code": code}), ensure_ascii=False)
 
+    def loaded(self, dataset: str, stage: str, module: str) -> list[str]:
+        """What a job loads by name: its stage's ``module``, and whatever fits its method."""
+        if stage not in selectable():
+            return [module] if module else []
+        offered = self.job(dataset, stage).inputs["candidates"]
+        return [module, "rulecut.assess.plain_trees" if offered else METHODS[stage].module]
+
     def job(self, dataset: str, stage: str, part: str = "") -> Job:
         """Any stage's, so that a target may name a method or a shard that the config does not."""
         for job in self.jobs[dataset]:
@@ -48,9 +60,17 @@ class Plan:
                 return job
         if stage not in selectable():
             raise RulecutError(f"The config asks for no {stage} {part} of {dataset}.")
-        spec = self.datasets[dataset]
+        spec = self.specs[dataset]
         spec = replace(spec, general=spec.general | {"methods": [*self.methods, stage]})
         return next(job for job in jobs(spec) if job.stage.name == stage)
+
+    def table_of(self, dataset: str) -> str:
+        """The data set itself, or the one of which it is a variant."""
+        return self.variants[dataset].table if dataset in self.variants else dataset
+
+    def maker(self, dataset: str, key: Key) -> str:
+        """The data set whose job makes that output: a variant repeats no job that is the same."""
+        return self._makers.get((dataset, key), dataset)
 
     def places(self) -> dict[str, str]:
         """Of the user's own tables. A catalogued download has none."""
@@ -78,8 +98,9 @@ class Plan:
         return {"file": spec.file_name, "sha256": self.digest(dataset), "url": spec.url}
 
     def table(self, dataset: str) -> Config:
+        settings, dataset = self.job(dataset, "table").settings, self.table_of(dataset)
         files = files_in(self.datasets[dataset].recipe).values()
-        return self.job(dataset, "table").settings | {
+        return settings | {
             "others": [self._digest(file) for file in files],
             "sha256": self.digest(dataset),
             "listed": self.datasets[dataset].sha256,
@@ -98,6 +119,10 @@ class Plan:
     def published(self) -> Config:
         files = (self.root / "data" / name for name in ("published.csv", "differences.csv"))
         return {"datasets": self.published_datasets, "figures": [sha256(file) for file in files]}
+
+    def compared(self) -> Config:
+        runs = [[each.table, each.name, each.spec.seed] for each in self.variants.values()]
+        return {"runs": runs, "changes": list(self.config["variants"].items())}
 
     def record(self) -> Config:
         used = {name: self.config["catalogue"][name] for name in self.datasets}
