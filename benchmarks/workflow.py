@@ -1,12 +1,18 @@
-"""The whole workflow: each stage's time and peak memory, beside what its rule declares."""
+"""The whole workflow: each stage's time and peak memory, beside what its rule declares.
+
+``python -m benchmarks.workflow CHECKOUT`` instead times the default run beside that of another
+checkout, such as an earlier release, and checks that both give the same scores.
+"""
 
 import csv
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +23,8 @@ from rulecut.pipeline.home import workflow_root
 
 SIZES = (100_000, 1_000_000)
 TABLES = 200
+ROUNDS = 2
+LEAST_SPEEDUP = 2
 
 
 def mixed_table(rows: int) -> pd.DataFrame:
@@ -60,7 +68,7 @@ def stages(out: Path) -> pd.DataFrame:
     log = (out / "logs/snakemake.log").read_text()
     rows = []
     for rule, body in re.findall(r"^localrule (\w+):\n((?: +.*\n)+)", log, re.MULTILINE):
-        if rule == "all":
+        if rule == "default":
             continue
         fields = dict(re.findall(r"(\w+)(?:: |=)([^,\n]+)", body))
         times = out / "benchmarks" / Path(fields["log"]).relative_to("logs").with_suffix(".tsv")
@@ -123,3 +131,40 @@ def main() -> None:
     for run in runs + wide:
         if len(over := run.query("mb > declared_mb or s > declared_s")):
             sys.exit(f"These stages used more than they declare:\n{over}")
+
+
+def default_run(root: Path, folder: Path, kernels: Path) -> tuple[float, float]:
+    """The seconds that `make run` of a checkout takes, on the clock and of the processors."""
+    folder.mkdir()
+    command = ["snakemake", "-s", root / "Snakefile", "--cores", 2, "--logger", "rulecut"]
+    command += ["--profile", root / "workflow/profiles/local"]
+    environment = {"PYTHONPATH": str(root / "src"), "NUMBA_CACHE_DIR": str(kernels)}
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    seconds = timed(*command, folder=folder, **environment)
+    return seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def side_by_side(other: Path) -> None:
+    """The two take turns. Each compiles its kernels in its first run, and the best later counts."""
+    roots = {"ours": workflow_root(), "other": other}
+    with TemporaryDirectory() as name:
+        folder, times = Path(name), {side: [] for side in roots}
+        for turn, side in product(range(1 + ROUNDS), roots):
+            times[side].append(default_run(roots[side], folder / f"{side}{turn}", folder / side))
+        ours, theirs = (pd.read_parquet(folder / f"{s}0/results/scores.parquet") for s in roots)
+    print(f"| The default run | Seconds | {other.name} | Times as fast | In CPU time |")
+    print("|---" * 5 + "|")
+    for title, turns in (("Compiling its kernels", slice(1)), ("With them", slice(1, None))):
+        (clock, used), (peer, peer_used) = (min(times[side][turns]) for side in roots)
+        print(
+            f"| {title} | {clock:.0f} | {peer:.0f} | {peer / clock:.2f} | {peer_used / used:.2f} |"
+        )
+    columns = ["dataset", "method", "k", "explained_inertia"]
+    pd.testing.assert_frame_equal(ours[columns], theirs[columns], rtol=0, atol=1e-9)
+    print(f"\nAll {len(ours)} scores are the same.")
+    if peer / clock < LEAST_SPEEDUP:
+        sys.exit(f"The target is {LEAST_SPEEDUP} times as fast.")
+
+
+if __name__ == "__main__":
+    side_by_side(Path(sys.argv[1]).resolve())
