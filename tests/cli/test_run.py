@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from driving import contents, shop
 
-from rulecut import load_tree
+from rulecut import load_segments, load_tree
 from rulecut.cli.arguments import parser
 from rulecut.cli.settings import settings
 from rulecut.core.errors import RulecutError
@@ -203,11 +203,9 @@ def test_saved_edits_are_lines_that_outlast_a_rerun_with_the_users_comments(tmp_
         return settings(parser().parse_args(["run", "--out", str(tmp_path), *words]))
 
     edits = [{"rename": {0: "Loyal: yes"}}, {"move": "age", "from": 40, "to": 45}]
-    saved = {"edits": edits, "edited_rules": ["age ≤ 40", "age > 40"]}
-    path = save(config("t.csv", "--prepare", "-k", "3") | saved, tmp_path)
+    path = save(config("t.csv", "--prepare", "-k", "3") | {"edits": edits}, tmp_path)
     text = path.read_text() + "# Agreed in March.\n"
     assert "  - rename: {0: 'Loyal: yes'}\n  - {move: age, from: 40, to: 45}\n" in text
-    assert "edited_rules:\n- age ≤ 40\n- age > 40\nedits:" in text
     path.write_text(text)
     assert save(config("t.csv"), tmp_path).read_text() == text
     for words in (["t.csv"], []):
@@ -215,17 +213,39 @@ def test_saved_edits_are_lines_that_outlast_a_rerun_with_the_users_comments(tmp_
             config(*words, "-k", "4")
 
 
-def test_a_scripts_background_run_stops_when_it_is_told_to(tmp_path):
-    shop().to_csv(tmp_path / "shop.csv", index=False)
+def test_a_run_stops_when_told_to_and_the_last_results_stand_until_it_ends(
+    segments, rulecut, tmp_path
+):
+    def answers():
+        rules = rulecut("rules", out, "--method", "divclus", "-k", 3)
+        rulecut("predict", out, segments.table, "-k", 3, "--out", tmp_path / "labels.csv")
+        table = load_segments(out).labels.tolist()
+        return (
+            "has not finished" in rules.err,
+            rules.out,
+            table,
+            (tmp_path / "labels.csv").read_text(),
+        )
+
+    out, table = shutil.copytree(segments.out, tmp_path / "out"), tmp_path / segments.table.name
+    _, *before = answers()
+    report = (out / "report.html").read_bytes()
+    shop(seed=1, rows=60).to_csv(table, index=False)
+    command = [sys.executable, "-m", "rulecut", "run", table, "--out", out, "--cores", "1"]
     with subprocess.Popen(
-        [sys.executable, "-m", "rulecut", "run", "shop.csv", "--out", "out", "--cores", "1"],
-        cwd=tmp_path,
+        [*command, "--methods", "divclus", "--clusters", "2-3", "--replicates", "4"],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # As in a script's `&`.
     ) as process:
-        assert any("table done" in line for line in process.stderr)
+        assert any("divclus done" in line for line in process.stderr)
         process.terminate()
         assert "Traceback" not in process.stderr.read()
-    assert process.returncode != 0
-    assert not (tmp_path / "out/report.html").exists()
+    assert process.returncode != 0 and (out / "report.html").read_bytes() == report
+    assert len(pd.read_parquet(out / "datasets" / segments.dataset.name / "table.parquet")) == 60
+    assert answers() == (True, *before)
+
+    rulecut("run", "--out", out)
+    unfinished, rules, labels, _ = answers()
+    assert not unfinished and rules != before[0] and len(labels) == 60
+    assert not (out / ".rulecut-last").exists()

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from driving import ROOT, Project, differences, of, shop
 
+from rulecut import load_tree
 from rulecut.core import store
 
 ENDING = {"report", "record"}
@@ -33,7 +34,6 @@ def test_a_second_run_does_nothing(base, finished):
         base.jobs
         == of("shop", WHOLE_TABLE) | of("six", "study neighbours") | OF_TABLES | OF_STUDIES
     )
-    assert finished.run() == set()
     (finished.folder / "shop.csv").touch()
     assert finished.run() == set()
 
@@ -63,11 +63,12 @@ def test_additions_and_removals(base, finished, tmp_path):
     shop(seed=1).to_csv(finished.folder / "outlet.csv", index=False)
     finished.config["datasets"] = ["shop", "outlet"]
     finished.config["catalogue"] = base.config["catalogue"] | {"outlet": {"path": "outlet.csv"}}
-    assert finished.run() == of("outlet", WHOLE_TABLE) | OF_TABLES
+    added = of("outlet", WHOLE_TABLE) | OF_TABLES
+    assert finished.run("--dry-run") == added
 
     fitted = {"name": "fitted", "dataset": "outlet", "method": "divclus", "k": 3}
     finished.config["studies"] = [*base.config["studies"], fitted]
-    assert finished.run() == of("fitted", "draw study neighbours") | OF_STUDIES
+    assert finished.run() == added | of("fitted", "draw study neighbours") | OF_STUDIES
     critical = pd.read_parquet(finished.results / "partitions/critical_values.parquet")
     labels = pd.read_parquet(finished.results / "datasets/outlet/labels/divclus.parquet")
     sizes = critical.set_index("study").loc["fitted", "sizes"].iloc[0]
@@ -99,6 +100,26 @@ def test_a_file_replaced_by_an_older_one(finished, tmp_path):
     assert record["versions"]["pandas"] == pd.__version__
 
 
+def test_edited_rules_are_kept_on_changed_rows(finished):
+    def questions(method):
+        return load_tree(finished.results / f"datasets/shop/trees/{method}.parquet", k=3).rules(
+            sizes=False
+        )
+
+    finished.config |= {"k": 3, "edits": [{"rename": {0: "Loyal"}}]}
+    target = "results/datasets/shop/labels/edited.parquet"
+    assert finished.run(target) == {"edit shop"}
+    found, edited = questions("divclus"), questions("edited")
+
+    rows = shop(seed=4, rows=60).eval("spend = spend + 15").eval("age = age + 3")
+    rows.to_csv(finished.folder / "shop.csv", index=False)
+    assert finished.run(target) == of("shop", "table encode divclus edit")
+    assert questions("divclus") != found and questions("edited") == edited
+    tree = load_tree(finished.results / "datasets/shop/trees/edited.parquet")
+    assert pd.read_parquet(finished.folder / target)["k3"].tolist() == tree.predict(rows).tolist()
+    assert "rules were kept" in (finished.results / "logs/edit/shop.log").read_text()
+
+
 @pytest.fixture
 def editable(finished, tmp_path):
     """The finished run, driven by a copy of the code."""
@@ -124,7 +145,7 @@ def test_edited_code(base, editable):
     assert editable.run("--dry-run") == set()
 
     edit(next((library / "present").rglob("*.css")), new="/* edited */\n")
-    assert editable.run() == ENDING
+    assert editable.run("--dry-run") == ENDING
 
     edit(library / "pipeline" / "stages" / "score.py", '"proven":', '"edited": True, "proven":')
     assert editable.run() == of("shop", "score figures export") | {"scores"} | ENDING

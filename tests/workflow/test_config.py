@@ -1,6 +1,7 @@
 import ast
 import inspect
 import re
+import tomllib
 from functools import cache
 
 import numpy as np
@@ -49,6 +50,10 @@ OWN = {"path": "t.csv"}
         ({"studies": [{"name": "s", "sizes": [3, 0]}]}, "studies.sizes"),
         ({"studies": [{"name": "s"}]}, "either `sizes`"),
         ({"studies": [{"name": "s", "dataset": "zoo", "method": "ward", "k": 40}]}, "the k 40"),
+        ({"variants": {"a": {"scales": False}}}, "unknown key 'scales' in variants.a"),
+        ({"variants": {"a": {}, "A": {}}}, "more than case"),
+        ({"variants": {"../a": {}}}, "a name of at most"),
+        ({"seeds": [1, 1]}, "seeds lists 1 twice"),
         ({"results": "out/{dataset}"}, "no braces"),
         ({"datasets": ["T", "t"], "catalogue": {"T": OWN, "t": OWN}}, "more than case"),
     ],
@@ -96,7 +101,7 @@ def test_an_own_copy_keeps_the_recipe_unless_told_not_to():
 
 
 def test_the_schema_the_defaults_and_the_manual_agree():
-    manual = (ROOT / "docs/configuration.md").read_text()
+    manual = (ROOT / "docs/running.md").read_text()
 
     def check(schema, defaults, prefix=""):
         assert schema["properties"].keys() == defaults.keys()
@@ -146,6 +151,36 @@ def test_a_fingerprint_follows_every_import_but_those_for_types():
         while (wider := expected.union(*map(imported, expected))) != expected:
             expected = wider
         assert {file for file in reached(path) if file.suffix == ".py"} == expected, path
+
+
+@pytest.mark.parametrize(
+    ("script", "foreign"),
+    [
+        ("scripts/stage.py", ("data/read", "prepare", "assess", "present", "cli")),
+        ("src/rulecut/pipeline/stages/fit.py", ("data/read", "cluster/grow", "cluster/baselines")),
+        ("src/rulecut/pipeline/stages/score.py", ("data/read", "cluster/grow", "assess")),
+        ("src/rulecut/pipeline/stages/study.py", ("data/read", "cluster/grow", "assess")),
+        ("scripts/figures.py", ("data/read", "cluster/grow", "present/page", "present/export")),
+    ],
+)
+def test_a_fingerprint_reaches_no_code_that_its_job_has_no_use_for(script, foreign):
+    files = (path.relative_to(ROOT / "src/rulecut").as_posix() for path in reached(ROOT / script))
+    assert [file for file in files if file.startswith(foreign)] == []
+
+
+def test_the_conda_environment_has_what_the_jobs_require():
+    def floors(lines):
+        pairs = (re.match(r"([\w-]+)\S*? ?(>=[\d.]+|$)", line).groups() for line in lines)
+        return {name.removesuffix("-base").replace("_", "-"): floor for name, floor in pairs}
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    required = floors([f"python{project['requires-python']}", *project["dependencies"]])
+    environment = yaml.safe_load((ROOT / "workflow/envs/rulecut.yaml").read_text())
+    assert environment["channels"] == ["conda-forge", "nodefaults"]
+    of_no_job = ("snakemake", "starlette", "uvicorn")
+    assert floors(environment["dependencies"]) == {
+        name: floor for name, floor in required.items() if not name.startswith(of_no_job)
+    }
 
 
 def test_no_stage_hides_an_import_behind_a_lazy_name():

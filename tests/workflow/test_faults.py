@@ -6,17 +6,21 @@ import resource
 import signal
 
 import pandas as pd
-import pytest
 from driving import Project, contents, differences
 
 STRIKE = """
-import os, signal, sys
+import os, signal, sys, traceback
+
+def writer():
+    files = [frame.filename.split(os.sep) for frame in traceback.extract_stack()]
+    own = [file[-2] for file in files if file[-1] == "storage.py" and file[-2] != "data"]
+    return (own or [file[-1][:-3] for file in files if file[-2:-1] == ["scripts"]])[-1]
 
 def strike(event, arguments):
     if event == "os.rename" and str(arguments[0]).endswith(".partial"):
         if ".rulecut-written" in str(arguments[0]):
             return
-        mark = os.path.join(os.path.dirname(__file__), sys.argv[0].split(".")[-2] + ".struck")
+        mark = os.path.join(os.path.dirname(__file__), writer() + ".struck")
         if not os.path.exists(mark):
             open(mark, "w").close()
             os.truncate(arguments[0], os.path.getsize(arguments[0]) // 2)
@@ -24,23 +28,22 @@ def strike(event, arguments):
 
 sys.addaudithook(strike)
 """
-"""Kills the whole run the first time that each script has half-written a file."""
+"""Kills the run the first time that each script, or a writer of trees or spaces, is halfway."""
 
 
 def test_a_kill_while_each_kind_of_stage_writes(base, tmp_path):
     project, hooks = Project(tmp_path), tmp_path / "hooks"
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(STRIKE)
-    project.environment["PYTHONPATH"] = str(hooks)
+    project.environment["PYTHONPATH"] = os.pathsep.join([str(hooks), str(project.root / "src")])
     for _ in base.jobs:
         status, log = project.attempt("--cores", 1, start_new_session=True)
         if status != -signal.SIGKILL:
             break
         assert list(project.results.rglob("*.partial"))
     assert status == 0, log
-    sharing = {"scores", "assessments", "studies", "divclus", "kmeans"}
-    scripts = {job.split()[0] for job in base.jobs} - sharing | {"gather", "fit"}
-    assert {mark.stem for mark in hooks.glob("*.struck")} == scripts
+    scripts = "table stage gather figures export partition_figures report record"
+    assert {mark.stem for mark in hooks.glob("*.struck")} == {*scripts.split(), "space", "tree"}
     assert differences(project.results, base.results) == []
     assert not list(project.results.rglob("*.partial"))
 
@@ -61,12 +64,11 @@ def test_a_disk_that_takes_no_more(base, finished):
     assert differences(finished.results, base.results) == []
 
 
-@pytest.mark.parametrize("name", ["scores.parquet", "datasets/shop/labels/kmeans.parquet"])
-def test_a_truncated_file_is_rebuilt(base, finished, name):
-    path = finished.results / name
-    before = path.stat()
-    os.truncate(path, before.st_size // 2)
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+def test_truncated_files_are_rebuilt(base, finished):
+    for name in ("partitions/distribution.parquet", "datasets/shop/labels/kmeans.parquet"):
+        before = (path := finished.results / name).stat()
+        os.truncate(path, before.st_size // 2)
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "table shop" not in finished.run()
     assert differences(finished.results, base.results) == []
 

@@ -1,6 +1,7 @@
 """The ways in which Snakemake's users expect to drive a workflow."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -22,9 +23,20 @@ def test_lint_finds_nothing(tmp_path):
     assert "in a good condition" in snakemake(tmp_path, "-s", ROOT / "Snakefile", "--lint")
 
 
+def test_the_pictured_graph_is_that_of_the_default_run(tmp_path):
+    graph = snakemake(tmp_path, "-s", ROOT / "workflow/Snakefile", "--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+    picture = (ROOT / "docs/images/rulegraph.svg").read_text()
+    drawn = set(re.findall(r"<title>(\w+)&#45;&gt;(\w+)</title>", picture))
+    assert drawn <= edges and {rule for edge in drawn for rule in edge} == {*names.values()} - {
+        "all"
+    }
+
+
 def test_a_single_target_with_config_on_the_command_line(tmp_path):
     target = "out/datasets/protein/labels/ward.parquet"
-    arguments = ["-s", ROOT / "Snakefile", "--cores", "all"]
+    arguments = ["-s", ROOT / "workflow/Snakefile", "--cores", "all"]
     log = snakemake(tmp_path, target, *arguments, "--config", "results=out", "clusters={max: 3}")
     assert jobs(log) == of("protein", "download table encode ward")
     assert list(pd.read_parquet(tmp_path / target)) == ["country", "k2", "k3"]
@@ -57,9 +69,14 @@ def test_an_import_as_a_module_with_a_partial_config(base, tmp_path):
 
 def test_snakemakes_own_report(finished):
     finished.run("--report", "workflow.zip")
-    names = zipfile.ZipFile(finished.folder / "workflow.zip").namelist()
+    archive = zipfile.ZipFile(finished.folder / "workflow.zip")
+    names = archive.namelist()
     assert sum(name.endswith("report.html") for name in names) == 2
     assert any(name.endswith(".svg") for name in names)
+    page = archive.read("workflow/report.html").decode()
+    captions = re.findall(r'"caption": "(.*?)(?<!\\)"', page)
+    assert len(captions) == len(list(finished.results.rglob("*.svg"))) + 1 and all(captions)
+    assert "lies behind the best one" in page and "with the critical value" in page
 
 
 def test_a_plan_for_200_tables(tmp_path):
@@ -91,7 +108,7 @@ def test_a_budget_caps_the_refits_whatever_the_shards(tmp_path):
         Project(tmp_path / str(n), shards=n, methods=["divclus"], **changes) for n in (1, 4)
     )
     one.run("results/stability.parquet")
-    project.run()
+    project.run("results/report.html")
     assert differences(project.results, one.results, ignoring=["bootstrap"]) == []
     assert set(pd.read_parquet(project.results / "stability.parquet")["replicates"]) == {10}
     assert "10 of the 30 refits" in (project.results / "report.html").read_text()
