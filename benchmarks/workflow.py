@@ -4,6 +4,7 @@
 checkout, such as an earlier release, and checks that both give the same scores.
 """
 
+import compileall
 import csv
 import json
 import os
@@ -147,6 +148,8 @@ def default_run(root: Path, folder: Path, kernels: Path) -> tuple[float, float]:
 def side_by_side(other: Path) -> None:
     """The two take turns. Each compiles its kernels in its first run, and the best later counts."""
     roots = {"ours": workflow_root(), "other": other}
+    for root in roots.values():  # As an installer would, whatever PYTHONDONTWRITEBYTECODE says.
+        compileall.compile_dir(root / "src", quiet=1)
     with TemporaryDirectory() as name:
         folder, times = Path(name), {side: [] for side in roots}
         for turn, side in product(range(1 + ROUNDS), roots):

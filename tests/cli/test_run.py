@@ -101,7 +101,7 @@ def test_the_table_is_not_replaced_by_its_results(rulecut, tmp_path):
 
 def test_a_password_in_an_address_is_neither_saved_nor_shown(rulecut, tmp_path):
     err = rulecut("run", "s3://me:secret@bucket/t", "--out", tmp_path / "out", fails=True).err
-    assert "no password" in err and "secret" not in err and not (tmp_path / "out").exists()
+    assert "holds a password" in err and "secret" not in err and not (tmp_path / "out").exists()
 
 
 def test_a_held_folder_is_refused(segments, rulecut):
