@@ -132,8 +132,9 @@ def test_a_category_gets_a_segment_for_each_mix():
     table, truth = customers(900)
     frame = typed(table.assign(left=np.array(["moved", "quit", "stayed"])[truth]))
     labels = aim(frame)[0][0].tree.predict(frame)
-    assert labels.tolist() == truth.tolist()
-    assert outcome(frame, "left", labels, seed=0)[0]["rate"].tolist() == np.eye(3).ravel().tolist()
+    found, details = outcome(frame, "left", labels, seed=0)
+    assert (details["level"], details["order"][0]) == ("stayed", 0)
+    assert found.query("rate == 1")["level"].to_numpy()[labels].tolist() == frame["left"].tolist()
 
 
 def test_weights_decide_which_rows_the_rules_follow():
@@ -165,8 +166,8 @@ def test_rates_and_sentences_are_those_of_the_held_out_rows():
     assert np.log(details["p_value"]) == pytest.approx(np.log(stats.chi2_contingency(counts)[1]))
     share, captured = (truth[kept] < 2).mean(), (truth[kept & left] < 2).mean()
     assert worded(frame, truth).gains("ABC") == (
-        f"Segments A and B are {share:.0%} of the rows, and hold {captured:.0%} of those with "
-        "left = Yes."
+        f"Segments A and B are {share:.0%} of the held-out rows, and hold {captured:.0%} of "
+        "those with left = Yes."
     )
 
 

@@ -98,7 +98,7 @@ def test_a_deck_for_a_target_has_the_held_out_rates_and_the_gains(tmp_path):
     finding, gains, *_ = Presentation(export / "segments.pptx").slides
     assert first(finding, "chart").series[0].values == pytest.approx(rates["rate"].tolist())
     assert first(gains, "chart").series[0].values == pytest.approx([0, *rates["captured"].cumsum()])
-    sheet = pd.read_excel(export / "segments.xlsx", "Outcome")
+    sheet = pd.read_excel(export / "segments.xlsx", "Outcome", engine="openpyxl")
     assert sheet["Rate"].tolist() == pytest.approx(rates["rate"].tolist())
     assert not found.crosstab("mark").loc["Churn"].to_numpy().any()
 

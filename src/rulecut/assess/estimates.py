@@ -28,6 +28,12 @@ class Means(NamedTuple):
         """The variance of the mean."""
         return ratio(self.variance, self.size)
 
+    @property
+    def between(self) -> np.ndarray:
+        """For each column, the variance between the groups' means."""
+        share, mean = self.weight / self.weight.sum(), np.nan_to_num(self.mean)
+        return np.sum(share * (mean - np.sum(share * mean, axis=0)) ** 2, axis=0)
+
     def wilson_interval(self) -> tuple[np.ndarray, np.ndarray]:
         """For means that are shares."""
         pull = ratio(special.ndtri((1 + CONFIDENCE) / 2) ** 2, self.size)

@@ -116,7 +116,9 @@ class Outcome:
             return ""
         several = len(gains["clusters"]) > 1
         these = f"Segment{'s' * several} {joined([str(tags[each]) for each in gains['clusters']])}"
-        start = f"{these} {'are' if several else 'is'} {percent(gains['share'])} of the rows"
+        start = (
+            f"{these} {'are' if several else 'is'} {percent(gains['share'])} of the held-out rows"
+        )
         if gains["captured"] is None:
             return (
                 f"{start}, with an average {self.column.title} of {self.text(gains['rate'])} "

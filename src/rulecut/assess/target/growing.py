@@ -123,8 +123,7 @@ def _pruned(tree: Tree) -> Tree:
 
 
 def by_outcome(tree: Tree, table: Table, target: Target) -> Tree:
-    """Numbered from the highest outcome down, or for a category by the level that stands out."""
-    means = group_means(target.aim, target.weights, tree.labels(table), tree.n_clusters).mean
-    lead = (means - np.average(target.aim, 0, target.weights)).argmax(axis=1)
-    places = np.lexsort((-means[np.arange(len(means)), lead], lead)).argsort()
+    """Numbered from the highest outcome down, or for a category by the level that differs most."""
+    means = group_means(target.aim, target.weights, tree.labels(table), tree.n_clusters)
+    places = np.argsort(-means.mean[:, means.between.argmax()], kind="stable").argsort()
     return replace(tree, cluster_of=tuple(places[list(tree.cluster_of)].tolist()))

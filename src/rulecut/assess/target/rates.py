@@ -64,7 +64,7 @@ def outcome(
     )
 
     # Which level, which order and how many segments: the held-out rows decide none of these.
-    focus = int(np.argmax(_between(learnt)))
+    focus = int(learnt.between.argmax())
     order = np.argsort(-np.nan_to_num(learnt.mean[:, focus], nan=-np.inf), kind="stable")
     average = np.average(whole.values[seen, focus], weights=whole.weights[seen])
     top = order[: np.count_nonzero(learnt.mean[:, focus] > average + 1e-12 * abs(average))]
@@ -79,18 +79,12 @@ def outcome(
         "missing": whole.missing,
         "predicts": bool(p_value < 1 - CONFIDENCE),
         "p_value": p_value,
-        "explained": float(_between(means)[focus] / spread) if spread else 0.0,
+        "explained": float(means.between[focus] / spread) if spread else 0.0,
         "auc": None if whole.kind == "number" else _auc(means, focus, order),
         "order": order.tolist(),
         "gains": _gains(table[table["level"] == whole.levels[focus]].iloc[top]),
     }
     return table, details
-
-
-def _between(means: Means) -> np.ndarray:
-    """For each column, the variance between the groups' means."""
-    share, mean = means.weight / means.weight.sum(), np.nan_to_num(means.mean)
-    return np.sum(share * (mean - np.sum(share * mean, axis=0)) ** 2, axis=0)
 
 
 def _p_value(test: Target, labels: np.ndarray, k: int) -> float:

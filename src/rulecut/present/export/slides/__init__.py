@@ -68,14 +68,12 @@ def _finding(
     headline, sentences = found.headline, [found.opening, *found.outcomes]
     if shown.target and divided:
         gains = shown.target.gains(tables.tags(shown))
-        sentences[:1] = gains, found.opening.replace(gains, "").strip()
+        sentences[:1] = gains, found.opening.replace(f"{gains} " * bool(gains), "")
     elif divided and total and (held := _concentration(shown, total)):
         headline, sentences = held, [f"{headline}.", *sentences]
     elif divided:
         top = max(shown.segments, key=lambda segment: segment.share)
         sentences.insert(0, f"Segment {top.tag} is the largest: {percent(top.share)} of the rows.")
-    if shown.tree and shown.tree.rollup:
-        sentences.append(str(shown.tree.rollup))
     slide = deck.slide(headline, band=INK, kicker=f"Segments of {shown.file}")
     said = filter(None, sentences)
     texts = [Text(words, 15 if i else 20, not i, gap=12) for i, words in enumerate(said)]
@@ -106,7 +104,7 @@ def _finding(
         title, colours = f"Share of the rows, and of {total[0]}", [_GREY, COLOURS[0]]
     title += f", in the first {len(segments)} segments" * (len(segments) < len(shown.segments))
     canvas.write(slide, Box(390, 166, 526, 20), [Text(title, bold=True)])
-    names = [shortened(_title(segment), 64) for segment in segments]
+    names = [shortened(_title(segment), 80) for segment in segments]
     stacked = bool(target) and len(series) > 1
     box = Box(384, 186, 532, 314)
     charts.bars(slide, box, names, series, colours, number_format=number_format, stacked=stacked)
@@ -157,7 +155,13 @@ def _segment(deck: Deck, shown: Segmentation, segment: Segment, tiles: list[Fact
 
     at = shown.segments.index(segment)
     lines = sorted(shown.lines, key=lambda line: -abs(line.cells[at].difference))
-    lines = [each for each in lines if abs(each.cells[at].difference) >= _LEAST_DIFFERENCE]
+    strongest = {line.column.name: line for line in reversed(lines)}
+    lines = [
+        line
+        for line in lines
+        if line is strongest[line.column.name]
+        and abs(line.cells[at].difference) >= _LEAST_DIFFERENCE
+    ]
     step = 44 if any(len(line.label) > 50 for line in lines[:_MOST_DIFFERENCES]) else 30
     if not (lines := lines[: _MOST_DIFFERENCES if step == 30 else _MOST_LONG]):
         return

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.util import Pt
 
 from rulecut.present.export.workbook import CREATED
@@ -17,7 +18,11 @@ from rulecut.present.palette import INK, MUTED, PAPER, ink_on
 from rulecut.present.wording import shortened, width
 
 WIDTH, HEIGHT, MARGIN = 960, 540, 44
-FONT = "Arial"
+_THEME = {
+    '"Calibri"': '"Arial"',
+    '<a:sysClr val="windowText" lastClr="000000"/>': f'<a:srgbClr val="{INK[1:]}"/>',
+}
+"""What is changed in the library's theme: a typeface that every machine has, and our ink."""
 _LEADING, _BOLD, _LETTER = 1.2, 1.08, 0.57
 _LETTERS = {
     **dict.fromkeys("ABCDEFGHKNOPQRSUVXYZw&", 0.73),
@@ -26,7 +31,8 @@ _LETTERS = {
 }
 """The height of a line, and the widths of the font's letters, as shares of its size."""
 _SMALLEST = 9
-_PADDING = 5
+_PADDING, _SIDES = 5, 14.4
+"""The space above and below a cell's text, and its usual margins on both sides together."""
 
 
 class Box(NamedTuple):
@@ -73,6 +79,9 @@ class Deck:
         self._layout = layouts.get_by_name("Title Only")
         for layout in [each for each in layouts if each != self._layout]:
             layouts.remove(layout)
+        theme = self._deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
+        for old, new in _THEME.items():
+            theme.blob = theme.blob.replace(old.encode(), new.encode())
         title_box, body, *footers = self._deck.slide_master.placeholders
         for shape, box in ((title_box, _TITLE), (body, BODY)):
             _place(shape, box)
@@ -123,7 +132,7 @@ def write(slide: Any, box: Box, texts: Sequence[Text], *, fill: str = "") -> Non
 
 def row_height(row: Sequence[Cell], widths: Sequence[float]) -> float:
     pairs = zip(row, widths, strict=True)
-    return max(_height(cell.texts, room - 2 * _PADDING) for cell, room in pairs) + 2 * _PADDING
+    return max(_height(cell.texts, room - _SIDES) for cell, room in pairs) + 2 * _PADDING
 
 
 def pages(rows: Sequence[Sequence[Cell]], widths: Sequence[float], room: float) -> list[list[Any]]:
@@ -155,10 +164,9 @@ def table(slide: Any, box: Box, rows: Sequence[Sequence[Cell]], widths: Sequence
     for line, row, height in zip(grid.rows, rows, heights, strict=True):
         line.height = Pt(height)
         for place, cell, room in zip(line.cells, row, widths, strict=True):
-            place.margin_left = place.margin_right = Pt(_PADDING)
             place.vertical_anchor = MSO_ANCHOR.MIDDLE
             _fill(place, cell.fill)
-            texts = _fitted(cell.texts, Box(0, 0, room - 2 * _PADDING, height - _PADDING))
+            texts = _fitted(cell.texts, Box(0, 0, room - _SIDES, height - _PADDING))
             _set(place.text_frame, texts, centred=cell.centred)
 
 
@@ -167,8 +175,12 @@ def rgb(colour: str) -> RGBColor:
 
 
 def style(font: Any, text: Text) -> None:
-    font.name, font.size, font.bold = FONT, Pt(text.size), text.bold
-    font.color.rgb = rgb(text.colour)
+    """The typeface and the usual ink are left to the theme."""
+    font.size = Pt(text.size)
+    if text.bold:
+        font.bold = True
+    if text.colour != INK:
+        font.color.rgb = rgb(text.colour)
 
 
 def _set(frame: Any, texts: Sequence[Text], *, centred: bool = False) -> None:

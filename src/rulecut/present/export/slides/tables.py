@@ -61,7 +61,7 @@ def gains(deck: Deck, shown: Segmentation, target: Outcome) -> None:
     beside = _ABOVE_NOTE._replace(left=BODY.left + 440, width=BODY.width - 440)
     charts.gains(slide, beside, curve, [each.tag for each in segments], f"Share of {target.whole}")
     note = (
-        "On the held-out rows, adding segments from the top down. The dashed line is picking at "
+        "Segments are added from the top down. The dashed line is rows picked at "
         f"random. Lift is the segment's figure divided by the overall {target.overall}."
     )
     canvas.write(slide, _NOTE, [Text(note, 11, colour=MUTED)])
