@@ -46,7 +46,7 @@ def aimed(
     if (k or max(ks)) < 2:
         raise RulecutError(f"Segments can differ in {target!r} only if there are at least 2.")
     goal = read_target(frame, target, preparation.columns)
-    whole = Rows(_askable(frame, preparation, target, scale), goal, seed)
+    whole = Rows(askable(frame, preparation, target, scale), goal, seed)
     if goal.missing:
         notify(notices.outcome_missing(target, goal.missing))
     free = np.flatnonzero(~held_out(frame, target, seed) & (goal.weights > 0))
@@ -85,7 +85,7 @@ def aimed(
     return [Candidate(titles[0.0], counting, undivided, np.nan, 0.0)]
 
 
-def _askable(frame: pd.DataFrame, preparation: Preparation, target: str, scale: bool) -> Space:
+def askable(frame: pd.DataFrame, preparation: Preparation, target: str, scale: bool) -> Space:
     """Rules may ask about the columns that were set aside, but not those that were left out."""
     aside = [column for column in preparation.columns if column.role == "aside"]
     space = asking_all(with_columns(preparation.space(frame, scale=scale), frame, aside), frame)

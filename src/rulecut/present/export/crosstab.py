@@ -13,7 +13,6 @@ from rulecut.assess.crosstab import TOTAL, crosstab
 from rulecut.assess.words import FEWEST_QUOTED
 from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import choices
-from rulecut.data.columns import declared_columns
 from rulecut.data.derived import source_columns
 from rulecut.pipeline.result import Record, Result
 from rulecut.present.export.workbook import Styled, formatted
@@ -38,7 +37,7 @@ _MARKS = {1: ('" ▲"', SHADES[-3]), -1: ('" ▼"', SHADES[2])}
 def cells_of(result: Result, shown: Segmentation) -> pd.DataFrame:
     """`crosstab` for the segments shown. A mean of items formed them if an item did, and back."""
     asked = shown.tree.columns if shown.tree else []
-    columns = declared_columns(result.shown_frame).values()
+    columns = result.preparation.columns
     used = [*asked, *(column for column in columns if column.in_inertia and not shown.fidelity)]
     formed = {column.name for column in source_columns(used)}
     formed |= {shown.target.column.name} if shown.target else set()

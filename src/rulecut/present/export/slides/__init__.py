@@ -5,7 +5,6 @@ import re
 import pandas as pd
 
 from rulecut.core.phrases import counted, joined, percent
-from rulecut.data.columns import declared_columns
 from rulecut.data.derived import source_columns
 from rulecut.pipeline.result import Result
 from rulecut.present.export.slides import canvas, charts, tables
@@ -204,10 +203,9 @@ def _method(deck: Deck, result: Result, shown: Segmentation, found: Finding) -> 
             "Unless a number of segments was asked for, it kept the most that still differed in "
             "rows that it had not learnt from."
         )
-        answers["Where do the figures come from?"] = (
-            f"{shown.target.method} A range under a figure is its 95% interval: where the true "
-            "figure very probably lies."
-        )
+        if shown.edits:
+            answers["How were the rules found?"] += " The segments were then edited by hand."
+        answers["Where do the figures come from?"] = shown.target.method
     answers |= found.answers
     if found.reading:
         answers["How should the figures be read?"] = found.reading
@@ -225,7 +223,9 @@ def _inputs(result: Result, shown: Segmentation) -> str:
     text = f"{counted(shown.rows, 'row')} from {shown.file}."
     if shown.tree and shown.tree.rollup:
         text += f" {shown.tree.rollup}"
-    used = [column for column in declared_columns(result.shown_frame).values() if column.in_inertia]
+    if leaks := [c for d in result.preparation.decisions if d.code == "leak" for c in d.columns]:
+        text += f" Left out for giving the outcome away: {counted(len(leaks), 'column')}."
+    used = [column for column in result.preparation.columns if column.in_inertia]
     verb = "The rows were compared on"
     if shown.target or shown.fidelity:
         used, verb = shown.tree.columns if shown.tree else [], "The rules ask about"
