@@ -136,3 +136,12 @@ def test_explained_labels_are_exported_as_they_were_given(tmp_path, own):
     export = saved(explain(table, given, max_rules=2), tmp_path)
     assert pd.read_csv(export / "labels.csv").iloc[:, 1].tolist() == given.tolist()
     assert set(pd.read_csv(export / "rules.csv")["cluster"]) == set(own)
+
+
+@pytest.mark.parametrize("rows", [3, 7])
+def test_a_table_too_small_for_aggregates_gets_a_deck_without_its_values(tmp_path, rows):
+    export = saved(segment(shop_table(rows).assign(age=1234.5 + np.arange(rows)), k=2), tmp_path)
+    assert "Segments of" in words(Presentation(export / "segments.pptx").slides[0])
+    ages = pd.read_excel(export / "segments.xlsx", "Crosstab", engine="openpyxl")
+    bases, means = (ages[ages["Column"] == "age"].iloc[row, 2:5] for row in (0, 1))
+    assert means.isna().tolist() == (bases < 5).tolist()

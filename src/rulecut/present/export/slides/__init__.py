@@ -47,18 +47,13 @@ def deck_bytes(result: Result, shown: Segmentation, cells: pd.DataFrame) -> byte
 
 def _main_total(shown: Segmentation, cells: pd.DataFrame) -> Total | None:
     """The largest sum of money, if the table has one and the segments aim at nothing else."""
-    totals = cells[(cells["statistic"] == "total") & cells["title"].str.contains(_MONEY)]
-    if shown.target or shown.sample or totals.empty:
+    known = cells.dropna(subset="value")
+    totals = known[(known["statistic"] == "total") & known["title"].str.contains(_MONEY)]
+    means = known[(known["statistic"] == "mean") & known["column"].isin(totals["column"])]
+    if shown.target or shown.sample or means.empty:
         return None
-    means = cells[(cells["statistic"] == "mean") & cells["column"].isin(totals["column"])]
-    own = totals[totals["column"] == means.groupby("column")["value"].last().idxmax()].dropna(
-        subset="value"
-    )
-    return (
-        (own["title"].iloc[0], dict(zip(own["cluster"], own["value"], strict=True)))
-        if len(own)
-        else None
-    )
+    own = totals[totals["column"] == means.groupby("column")["value"].last().idxmax()]
+    return own["title"].iloc[0], dict(zip(own["cluster"], own["value"], strict=True))
 
 
 def _finding(
