@@ -1,4 +1,5 @@
 import json
+import shutil
 from contextlib import contextmanager
 from functools import partial
 from urllib.error import HTTPError
@@ -8,6 +9,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from driving import shop
 
+from rulecut import segment
 from rulecut.editor import opening
 from rulecut.editor.server import serving
 from rulecut.editor.session import Session
@@ -48,13 +50,24 @@ class Client:
         return self.session.folder.path
 
 
+def written(path):
+    rows = shop(rows=240)
+    rows["left"] = ((rows["age"] < 35) ^ (rows.index % 11 == 0)).map({True: "yes", False: "no"})
+    rows.to_csv(path, index=False)
+    return path
+
+
 @pytest.fixture
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rows = shop(rows=240)
-    rows["left"] = ((rows["age"] < 35) ^ (rows.index % 11 == 0)).map({True: "yes", False: "no"})
-    rows.to_csv(path := tmp_path / "shop.csv", index=False)
-    return path
+    return written(tmp_path / "shop.csv")
+
+
+@pytest.fixture(scope="session")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("editor")
+    segment(written(folder / "shop.csv"), clusters=(2, 3)).save(folder / "results")
+    return folder / "results"
 
 
 @pytest.fixture
@@ -80,6 +93,6 @@ def opened():
 
 
 @pytest.fixture
-def client(opened, table):
-    with opened(table) as own:
+def client(opened, results, tmp_path):
+    with opened(shutil.copytree(results, tmp_path / "results")) as own:
         yield own

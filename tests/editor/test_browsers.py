@@ -36,7 +36,7 @@ def test_chromium_goes_from_a_table_to_the_slides(opened, table, tmp_path):
     with opened() as client, playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=LOOPBACK_ONLY)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
         page.on("request", lambda r: urlsplit(r.url).hostname == "127.0.0.1" or faults.append(r))
@@ -57,6 +57,7 @@ def test_chromium_goes_from_a_table_to_the_slides(opened, table, tmp_path):
         assert MARKUP in page.inner_text(".columns") and not page.locator("img").count()
         page.check("[name=columns][value=age]")
         page.click("text=Find segments")
+        page.wait_for_selector(".tree")
         page.click("nav >> text=Candidates")
         page.click(".ladder button >> nth=0")
         said("2 segments")
@@ -70,8 +71,8 @@ def test_chromium_goes_from_a_table_to_the_slides(opened, table, tmp_path):
         page.mouse.up()
         said(f"age ≤ {at}")
         assert promised == f"{(rows['age'] <= float(at)).sum()} rows"
-        assert promised in page.inner_text(".leaf >> nth=0")
-        page.click("text=Split or merge >> nth=0")
+        assert promised in page.inner_text(".leaf.c0")
+        page.click(".leaf.c0 .button")
         page.click(".splits button >> nth=0")
         said("Split segment 0")
         page.click(".merges button >> nth=0")
@@ -84,7 +85,7 @@ def test_chromium_goes_from_a_table_to_the_slides(opened, table, tmp_path):
         page.reload()
         assert page.input_value(".leaf.c1 input") == MARKUP
         page.click("text=Get the slides")
-        slides, labels = saved("text=Slides"), saved(".files >> text=Labels")
+        slides, labels = saved(".files >> text=Slides"), saved(".files >> text=Labels")
         page.set_input_files("[type=file]", table)
         new_labels = saved("text=Their labels")
         assert "still fit" in page.inner_text(".checked") and faults == []

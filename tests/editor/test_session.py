@@ -39,7 +39,6 @@ def on_age(client):
 
 
 def test_every_step_is_a_setting_that_the_command_repeats(client, table):
-    assert client.tree.rules() == segment(table).tree.rules()
     assert client.do("role", column="left", role="describe")
     assert client.do("order", column="channel", levels="web\nphone\nstore\n")
     assert client.do("where", condition="spend > 30")
@@ -153,7 +152,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(client, monkeypatch):
 
     def slowly(run):
         go_on.wait()
-        return steps.k(run, 5)
+        return steps.k(run, 2)
 
     monkeypatch.setitem(steps.STEPS, "k", slowly)
     client.session.take(client.session.version, "k", {})
@@ -166,6 +165,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(client, monkeypatch):
 
 def test_the_same_table_goes_on_in_its_folder(opened, table):
     with opened(table) as first:
+        assert first.tree.rules() == segment(table).tree.rules()
         assert first.do("rename", segment=0, name="Kept")
     pd.read_csv(table)[:200].to_csv(table, index=False)
     with opened(table) as second:
@@ -174,7 +174,7 @@ def test_the_same_table_goes_on_in_its_folder(opened, table):
 
 
 def test_segments_from_a_frame_get_a_folder(opened, table):
-    found = segment(pd.read_csv(table), k=2)
+    found = segment(pd.read_csv(table), k=2, clusters=(2, 3))
     with opened(opening.from_run(found._run, print).folder.path) as client:
         assert client.do("k", k=3) and client.view(tab="columns")
     assert load_segments(client.folder).rules() == found.with_k(3).rules()

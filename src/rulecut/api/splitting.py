@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rulecut.assess.target.aiming import askable
 from rulecut.assess.target.column import held_out, read_target
 from rulecut.assess.target.growing import scored_space
 from rulecut.cluster.editing.asking import ranked_questions
-from rulecut.cluster.editing.columns import asking_all, with_columns
+from rulecut.cluster.editing.columns import with_columns
 from rulecut.cluster.editing.questions import place_text
 from rulecut.cluster.space.space import Space
 from rulecut.pipeline.run import Run
@@ -29,13 +30,13 @@ def best_splits(run: Run, label: int, count: int = 5) -> list[Splitting]:
     """One for each column, the best first. Rows that are held out for a target have no say."""
     tree, frame = run.shown, run.frame
     space = with_columns(run["space"].data, frame, tree.columns)
-    rows = deciding = (run.labels(run.lead, [run.k])[0].to_numpy() == label) & (
-        space.table.weights > 0
-    )
+    labels = run.labels(run.lead, [run.k])[0].to_numpy()
+    rows = deciding = (labels == label) & (space.table.weights > 0)
     if run.target:
-        goal = read_target(frame, run.target)
-        deciding = rows & (free := ~held_out(frame, goal, run.spec.seed) & (goal.weights > 0))
-        space = asking_all(space, frame)
+        goal = read_target(frame, run.target, run.preparation.columns)
+        free = ~held_out(frame, run.target, run.spec.seed) & (goal.weights > 0)
+        deciding = rows & free
+        space = askable(frame, run.preparation, run.target, run.spec.scale)
         space = replace(space, table=replace(space.table, weights=space.table.weights * free))
         space = scored_space(space, goal.aim)
     found = []
@@ -44,10 +45,8 @@ def best_splits(run: Run, label: int, count: int = 5) -> list[Splitting]:
         values = space.table.values(question.column)
         edit = {"split": tree.given[label] if tree.given else label, "column": question.column.name}
         if run.target:  # Left to itself, the edit would cut where rows differ most in all columns.
-            if not 0 < len(question.codes) < len(question.column.levels) and (
-                question.column.is_categorical or np.isinf(question.threshold)
-            ):
-                continue
+            if np.isinf(question.threshold) and not (question.codes and question.no.codes):
+                continue  # No edit can ask whether a value is known.
             edit["at"], question = _place(question), _with_the_most(question, values[rows])
         yes = question.yes.holds(values)
         sizes = int((rows & yes).sum()), int((rows & ~yes).sum())

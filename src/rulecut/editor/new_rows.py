@@ -22,7 +22,7 @@ class Checked(NamedTuple):
 
 def checked(run: Run, file: Path, out: Path, progress: Progress) -> Checked:
     """The files of `rulecut predict` and `rulecut drift`."""
-    labels, page = out / f"{file.stem}-labels.csv", out / "drift.html"
+    labels, page = out / f"{file.stem}-labelled.csv", out / "drift.html"
     run = run.finished(progress)
     with collect_notices() as notices:
         details = run.details("trees", run.lead)

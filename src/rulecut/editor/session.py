@@ -84,8 +84,8 @@ class Session:
 
     def take(self, version: int, name: str, arguments: dict[str, Any]) -> None:
         def job(progress: Progress) -> Callable[[], None]:
-            step = Step(*STEPS[name](before.run, **arguments), progress)
-            return partial(self._add, step)
+            run, text = STEPS[name](before.run, **arguments)
+            return partial(self._add, Step(run, text, progress))
 
         with self.changing:
             if self._is_current(version):

@@ -84,7 +84,7 @@ def where(run: Run, condition: str) -> Taken:
 
 def per(run: Run, column: str) -> Taken:
     text = f"Rolled the rows up to one for each {column}." if column else "Dropped the roll-up."
-    own = {"per": column or None, "as_of": None, "where": None}
+    own: dict[str, Any] = {"per": column or None, "as_of": None, "where": None}
     return _restarted(run, **_ANEW, **_aiming(""), **own), text
 
 

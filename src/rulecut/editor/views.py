@@ -149,7 +149,7 @@ def _urgent(run: Run) -> list[str]:
 
 
 def _place(given: str | None, size: int) -> int | None:
-    return int(given) if given in map(str, range(size)) else None
+    return int(given) if given and given in map(str, range(size)) else None
 
 
 def _candidates(step: Step, asked: Mapping[str, str]) -> dict[str, Any]:
@@ -191,7 +191,7 @@ def _take(step: Step, asked: Mapping[str, str]) -> dict[str, Any]:
     dialect = asked["dialect"] if asked.get("dialect") in DIALECT_TITLES else None
     try:
         sql = step.measured and step.measured.query(dialect)
-        notes = caveats(step.tree.needs, dialect)
+        notes: list[str] = [*caveats(step.tree.needs, dialect)]
     except RulecutError as error:
         sql, notes = "", [str(error)]
     values = {"DOWNLOADS": DOWNLOADS, "DIALECTS": DIALECT_TITLES, "dialect": dialect}

@@ -79,8 +79,10 @@ function send(path, query, body, then) {
     root.querySelector("main").setAttribute("aria-busy", "true");
     clearTimeout(timer);
     asked++;
+    state.then = null;
+    const from = location.hash;
     const answer = await fetch(address(path, query), { method: "POST", body: body() }).catch(() => null);
-    Object.assign(state, { busy: true, then });
+    Object.assign(state, { busy: true, then: location.hash === from && then });
     await refresh({ reset: true });
     if (answer && !answer.ok) tell(await answer.text());
   });
@@ -135,8 +137,9 @@ on("input", (target) => target.type === "range" && slide(target));
 on("click", (target, event) => {
   const button = target.closest("button");
   // A double click must not split or merge twice.
-  if (button?.dataset.do) (event.detail < 2 || button.id) && take(button);
-  else if (button?.dataset.tick) {
+  if (button?.dataset.do) {
+    if (event.detail < 2 || button.id) take(button);
+  } else if (button?.dataset.tick) {
     const names = JSON.parse(button.dataset.tick);
     for (const box of root.querySelectorAll("[name=columns]:enabled")) box.checked = names.includes(box.value);
   } else if (button?.matches("[data-copy]")) {
@@ -178,6 +181,7 @@ on("drop", (_, event) => {
   upload(root.querySelector("#start") ? "table" : "new-rows", event.dataTransfer.files[0]);
 });
 on("hashchange", async () => {
+  state.then = null;
   await refresh({ reset: true });
   if (!where().tab) document.getElementById("panel")?.focus({ preventScroll: true });
 });
