@@ -4,16 +4,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIN := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
 
-.PHONY: run test test-quick lint bench pins
+.PHONY: bytecode run test test-quick lint bench pins
 
-run: $(VENV)/.run
+run: bytecode
 	@$(BIN)/snakemake --profile workflow/profiles/local --logger rulecut --cores $(CORES) $(ARGS)
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev bytecode
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # The library's tests: no whole run, server or long simulation.
-test-quick: $(VENV)/.dev
+test-quick: $(VENV)/.dev bytecode
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
 
 lint: $(VENV)/.dev
@@ -23,8 +23,12 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 
-bench: $(VENV)/.bench $(VENV)/.tables
+bench: $(VENV)/.bench $(VENV)/.tables bytecode
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Where Python is told to write no bytecode, every job would compile the source anew.
+bytecode: $(VENV)/.run
+	@$(BIN)/python -m compileall -q src
 
 # Needs uv. The pins carry hashes and no download address.
 pins:
