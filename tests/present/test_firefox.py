@@ -31,12 +31,14 @@ def test_the_choice_survives_back_and_reload_and_can_be_taken_away(shop, tmp_pat
         page.wait_for(f"{SHOWN} == 'search/5'")
         assert page.evaluate(STATE) == [5, 5, "shop", "5", "search"]
 
+        page.call("Back")
+        page.wait_for(f"{SHOWN} == 'search/3'")
         page.click("[name=sql] [value=mysql]")
         page.wait_for("document.querySelector('.sql code').textContent.includes('`')")
         page.click("[data-do=copy]")
         assert page.wait_for("document.querySelector('[role=status]').textContent") == "Copied."
         page.click("[value='tree.png']")
-        picture = tmp_path / "shop-search-k5-tree.png"
+        picture = tmp_path / "shop-search-k3-tree.png"
         until(lambda: picture.exists() and picture.read_bytes().endswith(b"IEND\xaeB`\x82"))
         assert Image.open(picture).convert("L").getextrema() == (0, 255)
         assert base64.b64decode(page.call("Print")).startswith(b"%PDF")

@@ -52,7 +52,7 @@ def test_the_finding_comes_first_in_everyday_words(shop, visit):
     assert texts(page, ".answers h2")[:2] == ["Are they natural groups?", "Why 3 segments?"]
     assert all(texts(page, ".answers p"))
     assert "chance" not in outcome
-    assert not re.search(JARGON, page.inner_text("main"))
+    assert not re.search(JARGON, page.inner_text("main").replace(page.inner_text(".sql"), ""))
     assert texts(page, ".card .rule") == shop.segments.rules()
     assert texts(page, ".card .trust") == ["stable"] * 3
     assert "visits in 11 rows (0.9%)" in page.inner_text(".missing")
@@ -132,20 +132,18 @@ def test_an_address_that_the_page_lacks_gives_way_to_what_is_shown(shop, visit, 
 
 def test_the_sql_of_the_chosen_segments_is_copied_in_each_dialect(shop, visit):
     page = visit(shop.folder / "report.html", permissions=["clipboard-read", "clipboard-write"])
-    choose(page, "search", 4)
-    four = shop.segments.with_k(4)
+    wait_for(page, "search", 3)
     for dialect in DIALECTS:
         page.select_option("[name=sql]", dialect)
         page.wait_for_url(f"**sql={dialect}")
         page.click("[data-do=copy]")
         page.wait_for_selector("[role=status]:text-is('Copied.')")
-        assert page.evaluate("navigator.clipboard.readText()") == four.tree.to_query(
+        assert page.evaluate("navigator.clipboard.readText()") == shop.segments.tree.to_query(
             "shop", dialect, id="customer_id"
         )
     assert "never run there" in page.inner_text(".caveat")
-    page.select_option("[name=sql]", "")
-    page.wait_for_url("**k=4")
-    page.wait_for_selector(".caveat:empty", state="attached")
+    choose(page, "search", 4)
+    assert texts(page, "[name=sql] option") == ["Standard SQL"]
     with closing(sqlite3.connect(":memory:")) as database:
         shop.table.to_sql("shop", database)
         found = database.execute(page.text_content(".sql code")).fetchall()
@@ -207,7 +205,7 @@ def test_rules_for_given_labels_lead_with_their_match(shop, visit, tmp_path):
     found = explain(table, given, max_rules=4)
     found.save(tmp_path)
     page = visit(tmp_path / "report.html")
-    placed = np.array(["cold", "warm"])[found.labels]
+    placed = found.labels
     right = placed == given
     assert f"labels of {right.mean():.0%} of the rows" in page.inner_text("h1")
     assert texts(page, ".card .name") == ["cold", "warm"]
@@ -224,7 +222,8 @@ def test_a_cut_of_one_cloud_is_called_one_and_noise_is_called_chance(visit, tmp_
     table["coin"] = ["heads", "tails"] * 149 + ["heads"] * 2
     segment(table, k=2, clusters=(2, 2), describe=["coin"]).save(tmp_path)
     page = visit(tmp_path / "report.html")
-    assert texts(page, "h1") == ["2 segments: a convenient cut, not natural groups"]
+    assert texts(page, "h1") == ["2 segments, but little here is worth segmenting"]
+    assert "a convenient cut, not natural groups" in texts(page, ".answers p")[0]
     assert texts(page, ".answers p")[0].startswith("No.")
     assert re.search(
         "ranges from.*could be chance|in every segment", page.inner_text(".lede.outcome")

@@ -52,11 +52,11 @@ def levels(column, *codes):
         (Condition(SENIOR, low=0.5), [], "Senior Citizen"),
         (Condition(PRICE, low=3), [cell(PRICE, 1)], "High Price matters"),
         (levels(NET, 1), [], "Fiber"),
-        (levels(NET, 2), [], "No Internet Service"),
+        (levels(NET, 2), [], "Internet Service: no"),
         (levels(NET, 0, 1), [], "With Internet Service"),
         (levels(TV, 0, 2), [], "With internet service"),
         (levels(TV, 1, 2), [], "Streaming TV No internet service or Yes"),
-        (levels(TV, 0, 1), [], "No Streaming TV"),
+        (levels(TV, 0, 1), [], "Streaming TV: no"),
         (
             Condition(SPEND, high=9, missing=True),
             [cell(SPEND, -1, gaps=0.6)],
@@ -98,7 +98,7 @@ def test_names_grow_until_they_tell_segments_apart():
     ]
     assert named(*segments) == [
         "Fiber, high Total Spend, Senior Citizen",
-        "Fiber, high Total Spend, no Senior Citizen",
+        "Fiber, high Total Spend, Senior Citizen: no",
     ]
 
 

@@ -175,7 +175,7 @@ def test_a_target_leads_with_its_held_out_rates_and_noise_gets_no_segments(tmp_p
     table = made(0)[0]
     found = segment(table[["pay", "Mg", "left"]], target="left")
     text, rates = as_text(found._run), found.outcome()["rate"]
-    assert text.startswith(f"left = yes ranges from {rates.min():.0%} to {rates.max():.0%} across")
+    assert f"ranges from {rates.min():.0%} to {rates.max():.0%} across" in text.splitlines()[0]
     assert "of the rows hold" in text
     found.save(tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

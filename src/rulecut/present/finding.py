@@ -193,7 +193,8 @@ def why_so_many(shown: Segmentation) -> str:
 def stability(shown: Segmentation) -> str:
     if not shown.replicates:
         if shown.tree:
-            return "That was not tested here, so do not count on it."
+            how = f" `rulecut edit FOLDER -k {shown.k}` tests it." * (shown.k != shown.choice["k"])
+            return f"That was not tested for these segments, so do not count on it.{how}"
         return "That is tested only for methods that give rules."
     by_word = {word: [s for s in shown.segments if s.trust == word] for word in TRUST}
     times = counted(shown.replicates, "time")
@@ -210,6 +211,12 @@ def _these(segments: list[Segment]) -> str:
     return f"Segment{'s' * (len(segments) > 1)} {joined([each.tag for each in segments])}"
 
 
+def kept(shown: Segmentation) -> float | None:
+    """The rules' explained inertia, as a share of that of a method without rules."""
+    theirs = shown.yardstick and shown.yardstick["explained_inertia"]
+    return shown.score["explained_inertia"] / theirs if theirs else None
+
+
 def cost(shown: Segmentation) -> str:
     if (other := shown.yardstick) is None:
         return "We cannot tell: no method without rules was run to compare them with."
@@ -217,14 +224,14 @@ def cost(shown: Segmentation) -> str:
     if not other["transfer"]:
         return f"Nothing. These are exactly the segments of {rival}."
     moved = f"That method would put {percent(other['transfer_share'])} of the rows elsewhere"
-    if (kept := shown.score["explained_inertia"] / (other["explained_inertia"] or 1)) >= 1:
+    if (share := kept(shown) or 0) >= 1:
         return (
             f"Nothing. The rules sort similar rows together at least as well as {rival}. {moved}, "
             "and gain nothing by it."
         )
-    word = next(word for word, most in _LOSSES.items() if 1 - round(kept, 2) < most + 1e-9)
+    word = next(word for word, most in _LOSSES.items() if 1 - round(share, 2) < most + 1e-9)
     return (
-        f"{word} The rules sort similar rows together {percent(kept)} as well as {rival}. {moved}."
+        f"{word} The rules sort similar rows together {percent(share)} as well as {rival}. {moved}."
     )
 
 

@@ -16,7 +16,7 @@ from rulecut.tree.questions import Condition, moment_text
 
 Cell = Mapping[str, Any]
 
-_MOST_PHRASES, _LONGEST_WORDS = 3, 32
+_MOST_PHRASES, _LONGEST_WORDS, _LONGEST_NAME = 3, 32, 85
 _APART, _WELL_APART, _FAR_APART = 0.25, 0.5, 1.0
 """From the whole table, in its standard deviations."""
 _RARE, _MANY_ROWS, _MOST_ROWS, _ALL_ROWS = 0.02, 0.2, 2 / 3, 1 - 1e-9
@@ -52,11 +52,16 @@ def telling_names(
             for own, count in zip(said, counts, strict=True)
         ]
     chosen = (
-        sorted(list(own)[:count], key=own.__getitem__)
+        sorted(_fitting(list(own)[:count]), key=own.__getitem__)
         for own, count in zip(phrases, counts, strict=True)
     )
     names = [("; " if "," in "".join(own) else ", ").join(own) for own in chosen]
     return [name[:1].upper() + name[1:] if name[1:2].islower() else name for name in names]
+
+
+def _fitting(phrases: list[str]) -> list[str]:
+    """As many as a line holds, so that no name has to be cut where it is shown."""
+    return phrases if len(", ".join(phrases)) <= _LONGEST_NAME else _fitting(phrases[:-1])
 
 
 def _one_says_all(segment: Evidence, segments: Sequence[Evidence]) -> bool:
@@ -157,9 +162,8 @@ def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) 
             return f"{name} not the {'lowest' if side > 0 else 'highest'}"
         bound = column.levels[min(codes) if side > 0 else max(codes)]
         if side and _is_question(column) and discretion.allows(column.name, bound):
-            return (
-                f"{name}: {_short(column.level_title(bound))} or {'more' if side > 0 else 'less'}"
-            )
+            answer = _answer(column, column.level_title(bound))
+            return f"{name}: {answer} or {'more' if side > 0 else 'less'}"
         return _amount(column, 0, side)
     levels, rest = (
         [
@@ -226,16 +230,25 @@ def _flag(column: Column, value: int) -> str:
 def _level(column: Column, level: str) -> str:
     name = _words(column)
     if _is_question(column):  # An answer says nothing without its question.
-        return f"{name}: {_short(level)}"
+        return f"{name}: {_answer(column, level)}"
     if level.casefold() in _YES | _NO:
-        return name if level.casefold() in _YES else f"no {name}"
+        return name if level.casefold() in _YES else f"{name}: no"
     return f"{name} {_short(level)}" if _VAGUE.match(level) else _short(level)
+
+
+def _answer(column: Column, level: str) -> str:
+    """Its words before a comma, such as "Yes", where no other answer starts with those."""
+    start, starts = (
+        level.split(",")[0],
+        [column.level_title(x).split(",")[0] for x in column.levels],
+    )
+    return _short(start if starts.count(start) == 1 else level)
 
 
 def _having(name: str, lacking: str, levels: list[str]) -> str:
     """For all levels but one, if that one alone means that something is absent, or is there."""
     if lacking.casefold() in _YES and all(x.casefold().split(" ")[0] in _NO for x in levels):
-        return f"no {name}"
+        return f"{name}: no"
     if lacking.casefold().startswith("no "):
         return f"with {_short(lacking[3:])}"
     denies = any(level.casefold().split(" ")[0] in _NO for level in levels)
@@ -254,7 +267,12 @@ def _words(column: Column) -> str:
         return _short(column.title.rstrip("? ")[::-1])[::-1]
     if column.alias:
         return _short(column.alias)
-    return _short(re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", column.name)) or column.name
+    return (
+        _short(
+            re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z][a-z]{2})|_", " ", column.name)
+        )
+        or column.name
+    )
 
 
 def _short(text: str) -> str:

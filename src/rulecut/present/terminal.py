@@ -6,6 +6,7 @@ from html import escape
 
 import pandas as pd
 
+from rulecut.cluster.methods import METHODS
 from rulecut.core.notices import as_notice
 from rulecut.core.phrases import counted, fixed, percent, wrapped
 from rulecut.pipeline.result import Result
@@ -70,11 +71,14 @@ def segment_table(shown: Segmentation) -> pd.DataFrame:
 def as_text(result: Result, folder: object = None, *, brief: bool = False) -> str:
     """With ``brief``, without the notes that were given when the segments were first made."""
     shown = own_view(result)
-    blocks = ["\n".join(map(wrapped, _lead(shown)))]
+    urgent, others = _notes(result, shown)
+    blocks = ["\n".join(map(wrapped, _lead(shown, urgent)))]
     if _has_findings(shown):
         blocks += ["\n".join(_table(shown)), "\n".join(_gains(shown))]
-    urgent, others = _notes(result, shown)
-    lists = {"Your edits": _edits(shown)[-_MOST_LISTED:], "To check": [] if brief else urgent}
+    if brief:
+        own = result.label_details(shown.method)["notices"] if shown.edits else ()
+        urgent = [text for text in urgent if text in own]
+    lists = {"Your edits": _edits(shown)[-_MOST_LISTED:], "To check": urgent}
     blocks.append("\n".join(_others(shown, folder)))
     for title, texts in lists.items():
         if texts:
@@ -112,7 +116,7 @@ def as_html(result: Result) -> str:
         for title, texts in titled.items()
         if texts
     )
-    headline, *rest = map(escape, _lead(shown))
+    headline, *rest = map(escape, _lead(shown, urgent))
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{headline}</b><br>{" ".join(rest)}</p>'
         f"{table * _has_findings(shown)}{''.join(lists)}</div>"
@@ -123,12 +127,28 @@ def _has_findings(shown: Segmentation) -> bool:
     return not shown.target or shown.target.predicts
 
 
-def _lead(shown: Segmentation) -> list[str]:
+def _lead(shown: Segmentation, notes: list[str]) -> list[str]:
     if shown.target:
         return [f"{finding.headline(shown)}.", finding.finding(shown).opening]
-    about = finding.held_out(shown.fidelity) if shown.fidelity else shown.verdict["summary"]
-    sentences = filter(None, [*shown.caveats.values(), about, finding.left_out(shown)])
-    return [f"{finding.headline(shown)}.", " ".join(sentences)]
+    if shown.fidelity:
+        first, rest = f"{finding.headline(shown)}.", [finding.held_out(shown.fidelity)]
+    else:
+        first, *rest = [*shown.caveats.values(), shown.verdict["summary"]]
+    if (kept := finding.kept(shown)) is not None and not shown.fidelity:
+        well = "at least" if kept >= 1 else percent(kept)
+        rival = METHODS[shown.yardstick["method"]] if shown.yardstick else ""
+        rest.append(
+            f"The rules group similar rows {well} as well as {rival}, which gives no rules."
+        )
+    if not any(_count_of_silent(text) == shown.left_out for text in notes):
+        rest.append(finding.left_out(shown))
+    return [first, *filter(None, [" ".join(rest).strip()])]
+
+
+def _count_of_silent(text: str) -> int | None:
+    """The rows that answered too little, if that is what this note is about."""
+    notice = as_notice(text)
+    return notice.values["rows"] if notice.code == "too_few_answers" else None
 
 
 def _title(segment: Segment) -> str:

@@ -24,13 +24,15 @@ from rulecut.tree.sql.caveats import caveats
 
 _ROOM = 16_000_000
 """Characters of one data set's views, before compression. No larger K is added past it."""
-_DATABASES = {"": "Standard SQL"} | DIALECT_TITLES
+_STANDARD = {"": "Standard SQL"}
+_DATABASES = _STANDARD | DIALECT_TITLES
 
 
 def explore(results: Segmentations, first: Segmentation, *, every_view: bool) -> dict[str, Any]:
     """The first view as markup, the choices on offer and, if there is room, every view packed."""
     if not every_view:
-        bare = {"html": _view(first, downloads=False), "statistics": "", "methods": ""}
+        queries = first.tree and {"": _sql(first, "")}
+        bare = {"html": _view(first, queries, downloads=False), "statistics": "", "methods": ""}
         return {"opening": bare, "packed": "", "held": 1} | _offer(results, first, {})
 
     folder, statistics = results.folder, Statistics(results)
@@ -41,7 +43,7 @@ def explore(results: Segmentations, first: Segmentation, *, every_view: bool) ->
             break
         for method in results.scores[k]:
             shown = results.get(method, k)
-            views[method, k] = view = _everything(shown) | statistics.view(shown)
+            views[method, k] = view = _everything(shown, shown is first) | statistics.view(shown)
             size += len(repr(view))
     opening = views[first.method, first.k]
     # Part by part, so that like lies beside like, which compresses far better.
@@ -72,11 +74,14 @@ def _offer(
     return {"choices": choices | {"suggested": folder.choice["suggested"], "methods": methods}}
 
 
-def _everything(shown: Segmentation) -> dict[str, Any]:
+def _everything(shown: Segmentation, is_first: bool) -> dict[str, Any]:
+    """Only the first view has every dialect, which for all would take most of the page's time."""
+    dialects = _DATABASES if is_first else _STANDARD
+    queries = {name: _sql(shown, name) for name in dialects} if shown.tree else None
     book = workbook_bytes(segment_sheets(shown), overflow="(too long for an Excel cell)")
     return {
-        "html": _view(shown, downloads=True),
-        "sql": {name: _sql(shown, name) for name in _DATABASES} if shown.tree else None,
+        "html": _view(shown, queries, downloads=True),
+        "sql": queries,
         "pictures": {name: drawing.svg() for name, drawing in pictures(shown).items()},
         "workbook": base64.b64encode(book).decode(),
     }
@@ -93,7 +98,9 @@ def _sql(shown: Segmentation, dialect: str) -> dict[str, str]:
         return {"text": "", "note": str(error)}
 
 
-def _view(shown: Segmentation, *, downloads: bool) -> Markup:
+def _view(
+    shown: Segmentation, queries: dict[str, dict[str, str]] | None, *, downloads: bool
+) -> Markup:
     return render(
         "view",
         shown=shown,
@@ -103,6 +110,6 @@ def _view(shown: Segmentation, *, downloads: bool) -> Markup:
         gains=gains_chart(shown),
         root=shown.tree and nest_tree(shown.tree),
         downloads=downloads,
-        dialects=_DATABASES,
-        sql=shown.tree and _sql(shown, ""),
+        dialects={name: _DATABASES[name] for name in queries or ()},
+        sql=queries and queries[""],
     )

@@ -23,9 +23,7 @@ def gains_chart(shown: Segmentation) -> Markup | None:
         listed = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in points)
         return shape("polyline", points=listed, fill="none", stroke=stroke, **look)
 
-    title = wrapped(
-        f"Share of the outcome ({shown.target.subject()})", 13, _WIDTH - 8, 1, bold=True
-    )
+    title = wrapped(f"Share of {shown.target.whole}", 13, _WIDTH - 8, 1, bold=True)
     parts = [
         text(4, 12, title[0], 13, font_weight="bold"),
         text(
