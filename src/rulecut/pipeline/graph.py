@@ -188,6 +188,8 @@ def bootstrap(spec: Spec) -> Iterator[Work]:
         inputs["preparation"] = _offered(spec) if method == spec.base else None
         settings = {"method": method, "ks": spec.ks, "seed": spec.seed}
         settings["options"] = spec.options(method if fitted else spec.base)
+        if inputs["preparation"]:  # Outside a study, the other Ks wait until they are asked for.
+            settings |= {"k": spec.k, "every_k": spec.in_workflow}
         if total := spec.full_replicates(method):
             # The budget counts a greedy tree's work. A seeded search has an effort of its own.
             budget = None if METHODS[method].seeded else limits["budget"]

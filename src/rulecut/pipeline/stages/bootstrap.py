@@ -24,6 +24,8 @@ def bootstrap(
     replicates: list[int],
     options: dict[str, Any],
     seed: int,
+    k: int | None = None,
+    every_k: bool = True,
     total: int = 0,
     budget: float | None = None,
     max_rows: int = stability.MAX_ROWS,
@@ -47,15 +49,13 @@ def bootstrap(
             limits = {
                 key: options[key] for key in options.keys() & {"min_cluster_size", "max_depth"}
             }
-            refits = partial(stability.quick_bootstrap, rows, replicates=range(first, stop))
-            # The chosen candidate's refits keep to the size that its own search kept to.
             facts, parts = chosen(preparation), []
-            if facts.get("least") and facts["k"] in shown:
-                own, least = (
-                    {facts["k"]: shown.pop(facts["k"])},
-                    {"min_cluster_size": facts["least"]},
-                )
-                parts.append(refits(own, random_state=seed, **limits | least))
-            parts += [refits(shown, random_state=seed, **limits)] if shown else []
+            refits = partial(stability.quick_bootstrap, rows, replicates=range(first, stop))
+            if (own := k or facts.get("k")) in shown:  # The K that is shown gets every replicate.
+                # A candidate's refits keep to the size that its own search kept to.
+                least = {"min_cluster_size": facts["least"]} if facts.get("least") else {}
+                parts.append(refits({own: shown.pop(own)}, random_state=seed, **limits | least))
+            if shown and (every_k or not parts):
+                parts.append(refits(shown, random_state=seed, **limits))
             raw = pd.concat(parts, ignore_index=True)
     return {"replicates": Stored(raw, {"method": method, "notices": notices})}
