@@ -12,6 +12,7 @@ import pyarrow as pa
 from rulecut.assess import notices
 from rulecut.assess.frames import partitions_by_method, partitions_of, typed_frame
 from rulecut.core.compute.seeds import Seed, as_seed
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import notify
 from rulecut.partitions.compare import INDICES, compare
@@ -25,8 +26,8 @@ _MAX_TABLES = 20_000  # Listing more costs more than the first draws do.
 _TEXTS = pd.ArrowDtype(pa.list_(pa.string()))
 _AGREEMENT = {
     "k": "int64",
-    "method_a": "str",
-    "method_b": "str",
+    "method_a": TEXT,
+    "method_b": TEXT,
     "rows": "int64",
     "transfer": "int64",
     "transfer_share": "float64",

@@ -10,6 +10,7 @@ from scipy import special
 
 from rulecut.assess.estimates import CONFIDENCE, group_means, ratio
 from rulecut.assess.frames import stacked_frame
+from rulecut.core.dtypes import TEXT
 from rulecut.data.columns import Column, number_text
 from rulecut.data.table import FORMING, described, row_weights, weight_column
 
@@ -28,7 +29,7 @@ _DOES_NOT = re.compile(
 )
 """Words in the name of a number that tell whether its total means anything."""
 _CELLS = {
-    **dict.fromkeys(["column", "title", "statistic", "level"], "str"),
+    **dict.fromkeys(["column", "title", "statistic", "level"], TEXT),
     "formed": "bool",
     **dict.fromkeys(["cluster", "base"], "int64"),
     **dict.fromkeys(["value", "index", "p_value", "sign"], "float64"),

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 
-PARTITION = {"method": "str", "k": "int64"}
+PARTITION = {"method": TEXT, "k": "int64"}
 CLUSTER = {**PARTITION, "cluster": "int64"}
 
 

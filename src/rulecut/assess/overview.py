@@ -11,6 +11,7 @@ import pandas as pd
 from rulecut.assess.frames import CLUSTER, typed_frame
 from rulecut.assess.traits import Baseline, ClusterSums, Sums, Traits
 from rulecut.assess.words import FEWEST_QUOTED, leads
+from rulecut.core.dtypes import TEXT
 from rulecut.data.columns import Column, level_key, number_text
 from rulecut.tree.questions import Condition
 from rulecut.tree.tree import Tree
@@ -31,10 +32,10 @@ _NO = ("no", "false", "n")
 _CELLS = {
     **CLUSTER,
     "order": "int64",
-    **dict.fromkeys(["column", "role", "kind", "sign", "level"], "str"),
+    **dict.fromkeys(["column", "role", "kind", "sign", "level"], TEXT),
     **dict.fromkeys(["value", "overall", "deviation", "difference", "known", "gaps"], "float64"),
 }
-_MISSING = {"column": "str", "role": "str", "rows": "int64", "share": "float64"}
+_MISSING = {"column": TEXT, "role": TEXT, "rows": "int64", "share": "float64"}
 
 
 class Overview(NamedTuple):

@@ -15,6 +15,7 @@ from rulecut.assess.words import average_text
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import Space, as_space
 from rulecut.core.compute.threads import spread
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import percent
 from rulecut.data.table import TableLike, as_table
@@ -25,7 +26,7 @@ _FIRST_ROWS = 2_000
 _CLUSTERS = {**CLUSTER, "rows": "int64", "share": "float64"}
 _TRAITS = {**CLUSTER, "trait": "int64", "value": "float64", "test_value": "float64"}
 _TYPICAL = {**CLUSTER, "rank": "int64", "position": "int64"}
-_IMPORTANCE = {**PARTITION, "column": "str", "role": "str", "separation": "float64"}
+_IMPORTANCE = {**PARTITION, "column": TEXT, "role": TEXT, "separation": "float64"}
 
 
 class Profiles(NamedTuple):
@@ -104,11 +105,11 @@ def from_sums(traits: Traits, sums: Sums, typical: pd.DataFrame) -> Profiles:
     baseline = Baseline(traits, sums)
     about = pd.DataFrame(
         {
-            "column": pd.array([trait.column.name for trait in traits.all], "str"),
-            "role": pd.array([trait.column.role for trait in traits.all], "str"),
-            "level": pd.array([trait.level for trait in traits.all], "str"),
+            "column": pd.array([trait.column.name for trait in traits.all], TEXT),
+            "role": pd.array([trait.column.role for trait in traits.all], TEXT),
+            "level": pd.array([trait.level for trait in traits.all], TEXT),
             "is_missing": np.array([trait.is_missing for trait in traits.all], bool),
-            "kind": pd.array([trait.kind for trait in traits.all], "str"),
+            "kind": pd.array([trait.kind for trait in traits.all], TEXT),
         }
     )
     # A number's share missing is no part of its inertia.
@@ -208,7 +209,7 @@ def _spelt_out(found: pd.DataFrame, about: pd.DataFrame, baseline: Baseline) -> 
     ).assign(
         value=found["value"],
         overall=overall[which],
-        value_text=pd.array(list(map(text, which, found["value"].tolist())), "str"),
-        overall_text=pd.array([texts[trait] for trait in which], "str"),
+        value_text=pd.array(list(map(text, which, found["value"].tolist())), TEXT),
+        overall_text=pd.array([texts[trait] for trait in which], TEXT),
         test_value=found["test_value"],
     )

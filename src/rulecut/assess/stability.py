@@ -21,6 +21,7 @@ from rulecut.cluster.methods import METHODS, with_rules
 from rulecut.cluster.space.scoring import cluster_counts
 from rulecut.cluster.space.space import Space, as_space
 from rulecut.core.compute.seeds import Seed, as_seed
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import whole_number
 from rulecut.core.phrases import choices, listing
@@ -43,9 +44,9 @@ _CLUSTERS = {
 }
 _QUESTIONS = {
     **dict.fromkeys(["k", "split"], "int64"),
-    **dict.fromkeys(["column", "question"], "str"),
+    **dict.fromkeys(["column", "question"], TEXT),
     **dict.fromkeys(["recurrence", "threshold", "low", "high"], "float64"),
-    "range_text": "str",
+    "range_text": TEXT,
 }
 
 

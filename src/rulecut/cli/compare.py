@@ -7,6 +7,7 @@ import pandas as pd
 from rulecut.api.comparing import labels_in
 from rulecut.cli.reader_flags import file_options
 from rulecut.cli.terminal import table, visible
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
@@ -75,7 +76,7 @@ def _aligned(
             notify(paired_by_position(str(args.b if a.index.name else args.a)))
         return a if a.index.name else a.set_axis(b.index), b, ""
     if a.index.dtype != b.index.dtype:
-        a, b = (labels.set_axis(labels.index.astype("str")) for labels in (a, b))
+        a, b = (labels.set_axis(labels.index.astype(TEXT)) for labels in (a, b))
     left, joined = a[~a.index.isin(b.index)], b[~b.index.isin(a.index)]
     alone = "; ".join(
         f"{len(own):,} only in {path} ({listing(own.index[:4].tolist())}{', …' * (len(own) > 4)})"

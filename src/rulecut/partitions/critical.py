@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rulecut.core.compute.seeds import Seed, fixed_seed
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import whole_number
 from rulecut.core.notices import notify
@@ -151,7 +152,7 @@ def distributions(studies: Mapping[str, CriticalValue]) -> pd.DataFrame:
     decimal = pa.decimal128(38) if largest < 10**38 else pa.decimal256(76)
     return pd.DataFrame(
         {
-            "study": pd.array(names, "str"),
+            "study": pd.array(names, TEXT),
             "k": np.array(ks, np.int64),
             "cumulative": np.array(shares, float),
             "count": pd.array(counts, "Int64")

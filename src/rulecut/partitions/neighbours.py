@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from rulecut.core.compute.compiler import kernel
 from rulecut.core.compute.seeds import Seed, as_seed, stream
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import whole_number
 from rulecut.partitions.arguments import MAX_LABELS, MAX_WORK, class_sizes
@@ -128,7 +129,7 @@ def neighbour_study(
         batches.append(pa.record_batch([[k] * size, range(size), reached, lists], schema=_STORED))
         pairs = compare_all(sample)
         rows += [(k, name, pairs[name].mean(), pairs[name].std(ddof=0)) for name in INDICES]
-    types = {"k": "int64", "index": "str", "mean": "float64", "std": "float64"}
+    types = {"k": "int64", "index": TEXT, "mean": "float64", "std": "float64"}
     statistics = pd.DataFrame(rows, columns=list(types)).astype(types)
     return pa.Table.from_batches(batches, _STORED), statistics
 

@@ -39,7 +39,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write_text(path: StrPath, text: str) -> None:
     with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(text, encoding="utf-8", newline="\n")
 
 
 def sha256(path: StrPath) -> str:

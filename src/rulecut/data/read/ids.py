@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulecut.core.dtypes import TEXT
 from rulecut.data.columns import named_like_id
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.written.languages import words_of
@@ -106,7 +107,7 @@ def as_ids(cells: Cells) -> pd.Index:
 
 def as_text(cells: Cells, missing: np.ndarray) -> pd.api.extensions.ExtensionArray:
     texts = pc.if_else(missing, None, cells.text).take(cells.codes)
-    return pd.array(texts, dtype="str")
+    return pd.array(texts, dtype=TEXT)
 
 
 def names_every_row(ids: pd.Index) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from rulecut.core.dtypes import TEXT
 from rulecut.core.options import option
 from rulecut.data.columns import Column
 from rulecut.data.read.ids import COUNTER, SERIALS
@@ -13,7 +14,7 @@ from rulecut.data.read.kinds.requests import ROLE_OPTIONS
 def column_report(columns: Sequence[Column]) -> pd.DataFrame:
     """One row for each column. ``override`` is empty where no option would change anything."""
     rows = [(c.name, c.kind, c.role, c.reason, _override(c)) for c in columns]
-    return pd.DataFrame(rows, columns=["column", "kind", "role", "reason", "override"], dtype="str")
+    return pd.DataFrame(rows, columns=["column", "kind", "role", "reason", "override"], dtype=TEXT)
 
 
 def _override(column: Column) -> str:

@@ -9,6 +9,7 @@ from rulecut.assess.choice import suggest_k
 from rulecut.assess.proxy import rules_match
 from rulecut.assess.stability import summarise
 from rulecut.cluster.methods import lead
+from rulecut.core.dtypes import TEXT
 from rulecut.core.limits import MAX_CLUSTERS
 from rulecut.pipeline.kinds import NOTHING, Embedded, Frame, Outputs, Stored, Trees, trees_by_k
 from rulecut.pipeline.offer import chosen
@@ -79,5 +80,5 @@ def choose(
 
 def _by_method(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     if not frames:
-        return pd.DataFrame({"method": pd.array([], "str"), "k": pd.array([], "int64")})
+        return pd.DataFrame({"method": pd.array([], TEXT), "k": pd.array([], "int64")})
     return pd.concat(frames, names=["method", None]).reset_index("method").reset_index(drop=True)

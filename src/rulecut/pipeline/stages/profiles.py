@@ -6,6 +6,7 @@ import pandas as pd
 
 from rulecut.assess.profiles import describe
 from rulecut.assess.verdict import judge_all
+from rulecut.core.dtypes import TEXT
 from rulecut.core.notices import collect_notices
 from rulecut.pipeline.kinds import (
     NOTHING,
@@ -45,6 +46,6 @@ def profiles(
     judged = pd.DataFrame(
         [(*key, each.kind, each.has_structure, each.summary) for key, each in verdicts.items()],
         columns=["method", "k", "verdict", "has_structure", "summary"],
-    ).astype({"verdict": "str", "has_structure": "boolean"})
+    ).astype({"verdict": TEXT, "has_structure": "boolean"})
     frames = found._asdict() | overview._asdict() | {"verdicts": judged}
     return {kind: Stored(frame, {"notices": notices}) for kind, frame in frames.items()}

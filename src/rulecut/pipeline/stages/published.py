@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from rulecut.core.dtypes import TEXT
 from rulecut.pipeline.kinds import Outputs, Stored
 
 _AGREEMENT = 0.1
@@ -29,5 +30,5 @@ def beside_published(scores: pd.DataFrame, data: Path) -> pd.DataFrame:
         for dataset, method, k in table[keys].itertuples(index=False)
     ]
     differs = table["difference"].abs() > _AGREEMENT
-    table["reason"] = pd.Series(reasons, dtype="str").where(differs, "")
+    table["reason"] = pd.Series(reasons, dtype=TEXT).where(differs, "")
     return table[[*keys, "published", "explained_inertia", "difference", "reason"]]

@@ -10,6 +10,7 @@ import pyarrow as pa
 from sqlglot import exp
 
 from rulecut.assess.drift.moves import id_texts
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
 from rulecut.core.notices import collect_notices, notify
@@ -163,7 +164,7 @@ class Labelling:
                 f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_SPELLINGS}"
             )
         )
-        cells = pd.Series([*counts, *[""] * ("" not in counts and is_value)], dtype="str")
+        cells = pd.Series([*counts, *[""] * ("" not in counts and is_value)], dtype=TEXT)
         if cells.empty:
             return column
         with collect_notices():

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import joined
 from rulecut.data.columns import Notation
@@ -198,5 +199,5 @@ def _settled(data: pd.Series) -> pd.Series:
     if found in ("floating", "mixed-integer-float", "decimal"):
         return data.where(data.notna(), np.nan).astype("float64")
     if found in ("string", "boolean"):
-        return data.astype("str" if found == "string" else "boolean")
+        return data.astype(TEXT if found == "string" else "boolean")
     return data.infer_objects()

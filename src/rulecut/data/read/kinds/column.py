@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option
 from rulecut.data.columns import USABLE_KINDS, Column, Kind, Notation
@@ -42,7 +43,7 @@ class Typed:
         if column.notation.separator:
             column = replace(column, choice_role=self.request.role)
         texts = pd.Series(self.values.data).astype(object).map(str, na_action="ignore")
-        return Typed(column, Values(pd.array(texts, dtype="str")), self.request)
+        return Typed(column, Values(pd.array(texts, dtype=TEXT)), self.request)
 
 
 def type_column(

@@ -17,7 +17,7 @@ from rulecut.present.wording import shortened, source_line
 from rulecut.tree.clauses import without_new_gaps
 from rulecut.tree.text import rule_text
 
-_MONEY = re.compile(r"revenue|sales|turnover|spen[dt]|amount|amt|profit|charges", re.IGNORECASE)
+_MONEY = "(?i)revenue|sales|turnover|spen[dt]|amount|amt|profit|charges"
 _GREY = "#aab2bb"
 _MOST_BARS, _MOST_DIFFERENCES, _MOST_TILES, _MOST_NAMED = 15, 7, 5, 10
 _MOST_LONG = 5
