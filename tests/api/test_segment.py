@@ -223,11 +223,14 @@ def test_a_sixth_method_needs_one_declaration(rows, tmp_path, monkeypatch):
     assert "Bands" in (tmp_path / "report.html").read_text()
 
 
-def test_a_folder_of_version_2_gives_what_it_gave():
-    golden = TESTS / "golden" / "v2"
+@pytest.mark.parametrize("version", ["v2", "v3"])
+def test_a_released_folder_gives_what_it_gave(version):
+    golden = TESTS / "golden" / version
     expected = json.loads((golden / "segments.json").read_text(encoding="utf-8"))
-    found, raw = load_segments(golden / "segments"), pd.read_csv(golden / "members.csv")
+    found, raw = load_segments(golden / "segments"), pd.read_csv(TESTS / "golden/v2/members.csv")
     assert (found.names, found.rules(complete=True)) == (expected["names"], expected["rules"])
     assert " ".join(map(str, found.labels)) == expected["labels"]
-    assert found.predict(raw).tolist() == by_sql(found.to_sql(), raw) == found.labels.tolist()
+    in_sql = [-1 if label is None else label for label in by_sql(found.to_sql(), raw)]
+    assert found.predict(raw).tolist() == in_sql == found.labels.tolist()
+    assert found.table()["rows"].tolist() == np.bincount(found.labels[found.labels >= 0]).tolist()
     assert found.explained_inertia == pytest.approx(expected["explained_inertia"])
