@@ -54,7 +54,7 @@ def test_the_configs():
 
 @pytest.mark.slow
 def test_the_module_import(tmp_path):
-    (example,) = blocks("docs/configuration.md", "python")
+    (example,) = blocks("docs/running.md", "python")
     (tmp_path / "Snakefile").write_text(example)
     assert "rulecut_search zoo" in jobs(shell("snakemake --dry-run 2>&1", tmp_path))
 
