@@ -1,7 +1,5 @@
 """The segments as a deck: the finding, the overview, each segment, the comparison, the method."""
 
-import re
-
 import pandas as pd
 
 from rulecut.core.phrases import counted, joined, percent
