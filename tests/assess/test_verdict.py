@@ -132,6 +132,12 @@ def test_a_split_on_a_category_is_no_natural_group():
     assert judge(as_space(X.drop(columns="gender")), evidence, 1 * flag).kind == "separate"
 
 
+@pytest.mark.parametrize(("valley", "k"), [(3, 3), (5, 4)])
+def test_finer_groups_that_lead_by_less_need_deeper_valleys(valley, k):
+    gaps = {"groups": {3: 3, 4: 4}, "valley": {3: 6, 4: valley}, "deepest_valley": {3: 6, 4: 6}}
+    assert suggest_k(evidence_of(gap={3: 14}, **gaps)).k == k
+
+
 def zero_or_logged(rng):
     logged = np.log1p(np.exp(5 + rng.normal(size=(ROWS, 3))))
     return np.where(rng.random(logged.shape) < 0.3, 0, logged)

@@ -66,7 +66,8 @@ def _count(evidence: pd.DataFrame, lenience: float) -> tuple[int, bool]:
 
     K groups have a clear valley at every border, or else no crowded border and the last large gain.
     They also lead the tables without groups: surely, or a little and with a clear valley, or, since
-    columns of noise cancel any lead, not at all but with a very deep one.
+    columns of noise cancel any lead, not at all but with a very deep one. Finer groups that lead
+    by less than coarser ones need valleys twice as clear.
     """
     ks, drop = evidence["k"].to_numpy(), drops(evidence["gain"].to_numpy())
     lead = evidence["gap"] / np.maximum(evidence["gap_error"], 1e-9)
@@ -76,7 +77,10 @@ def _count(evidence: pd.DataFrame, lenience: float) -> tuple[int, bool]:
     )
     leads = (lead > FAINT + CLEAR) | ((lead > FAINT) & (deepest >= CLEAR))
     parted = (evidence["groups"].to_numpy() >= ks - (lenience > 0)) & (valley >= CLEAR)
-    count = int(ks[parted & (leads | (deepest >= FAINT + 2 * CLEAR))].max(initial=1))
+    parted &= leads | (deepest >= FAINT + 2 * CLEAR)
+    gap = evidence["gap"].to_numpy()
+    falls = gap + evidence["gap_error"].to_numpy() < np.maximum.accumulate(np.where(parted, gap, 0))
+    count = int(ks[parted & (~falls | (valley >= 2 * CLEAR))].max(initial=1))
     last = drop * 1.25**lenience >= max(_END, drop[count - 1])
     if (ends := (ks > count) & last & leads & (valley > -FAINT)).any():
         return int(ks[np.argmax(drop * ends)]), False
