@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from driving import ROOT, contents
 
 from rulecut import load_segments, segment
 from rulecut.api import saving
@@ -161,6 +162,15 @@ def test_long_work_shows_progress_and_can_be_cancelled(client, monkeypatch):
     go_on.set()
     assert client.session.complete()
     assert config(client.folder) == before and len(client.session.steps) == 1
+
+
+def test_looking_at_a_folder_changes_nothing_in_it(opened, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/golden/v2/segments", tmp_path / "old")
+    before = contents(folder), config(folder)
+    with opened(folder) as client:
+        assert client.tree.rules() == load_segments(folder).tree.rules()
+        assert all(client.view(tab=tab) for tab in TABS)
+    assert (contents(folder), config(folder)) == before
 
 
 def test_the_same_table_goes_on_in_its_folder(opened, table):

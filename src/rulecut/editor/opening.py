@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rulecut.api import saving
 from rulecut.api.making import segment_settings, spec_for
+from rulecut.cluster.editing.history import spelled
 from rulecut.cluster.grow.search.precompile import compiling_ahead
 from rulecut.cluster.methods import lead, selectable
 from rulecut.core.errors import RulecutError
@@ -36,14 +37,14 @@ class Opened(NamedTuple):
 
 
 def holds_results(place: str | Path) -> bool:
-    return any(Layout(place).top(kind).is_file() for kind in ("config", "record"))
+    return any(Layout(place).top(kind).is_file() for kind in ("config", "record", "scores"))
 
 
 def from_folder(path: Path, dataset: str | None, progress: Progress) -> Opened:
     """The config decides, since it may be steps ahead of the results."""
     folder, layout = Folder(path), Layout(path)
     progress(f"Opening {path}")
-    if not layout.top("record").is_file():
+    if layout.top("config").is_file() and not layout.top("record").is_file():
         config = saved.load(path)
         if len(names := config.get("datasets", [])) != 1:
             raise RulecutError(f"{path} holds no segments.")
@@ -57,8 +58,9 @@ def from_folder(path: Path, dataset: str | None, progress: Progress) -> Opened:
     spec = spec_of(config | {"results": made.spec.general["results"]}, made.name)
     if made.spec.path is None:
         spec = replace(spec, path=None, recipe=made.spec.recipe)
-    if spec == made.spec:
-        return Opened(folder, made, written=True)
+    same_edits = spelled(list(spec.edits)) == spelled(list(made.spec.edits))
+    if same_edits and replace(spec, edits=made.spec.edits) == made.spec:
+        return Opened(folder, made.under(spec, holding=made.makers), written=True)
     if any(getattr(spec, key) != getattr(made.spec, key) for key in _START):
         made = made.under(changed(made.spec, edits=[]))
     return Opened(folder, restarted(made, spec))
