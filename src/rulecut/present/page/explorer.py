@@ -31,7 +31,7 @@ _DATABASES = _STANDARD | DIALECT_TITLES
 def explore(results: Segmentations, first: Segmentation, *, every_view: bool) -> dict[str, Any]:
     """The first view as markup, the choices on offer and, if there is room, every view packed."""
     if not every_view:
-        queries = first.tree and {"": _sql(first, "")}
+        queries = {"": _sql(first, "")} if first.tree else None
         bare = {"html": _view(first, queries, downloads=False), "statistics": "", "methods": ""}
         return {"opening": bare, "packed": "", "held": 1} | _offer(results, first, {})
 
