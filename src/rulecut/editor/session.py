@@ -179,17 +179,19 @@ class Session:
                 work.doing = doing
 
         def run() -> None:
+            """No view shows the outcome of work that still seems to be under way."""
             try:
                 with option_form("config"), collect_notices():  # The results keep them.
                     change = job(progress)
-                with self.changing:
+                with self._telling():
                     if self.work is work:
                         change()
+                        self.work = None
             except Exception as error:
-                if self.work is work:
-                    self._fail(_reason(error) + " Nothing was changed." * bool(self.steps))
-            with self._telling():
-                self.work = None if self.work is work else self.work
+                with self._telling():
+                    if self.work is work:
+                        self._fail(_reason(error) + " Nothing was changed." * bool(self.steps))
+                        self.work = None
 
         with self._telling():
             if self.work:
