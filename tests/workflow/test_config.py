@@ -176,7 +176,7 @@ def test_the_conda_environment_has_what_the_jobs_require():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     required = floors([f"python{project['requires-python']}", *project["dependencies"]])
     environment = yaml.safe_load((ROOT / "workflow/envs/rulecut.yaml").read_text())
-    assert environment["channels"] == ["conda-forge", "nodefaults"]
+    assert environment["channels"] == ["conda-forge"]
     of_no_job = ("snakemake", "starlette", "uvicorn")
     assert floors(environment["dependencies"]) == {
         name: floor for name, floor in required.items() if not name.startswith(of_no_job)

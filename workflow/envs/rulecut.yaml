@@ -2,7 +2,6 @@
 # the code that its cache key describes. The bounds are those of pyproject.toml.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - babel >=2.14

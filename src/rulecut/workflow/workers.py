@@ -97,7 +97,7 @@ def _work() -> None:
             os.chdir(folder)
             pickle.dump(run(snakemake), answers)
             gc.collect()
-    gc.freeze()
+            gc.freeze()  # What is left is the libraries', and need not be looked through again.
 
 
 if __name__ == "__main__":
