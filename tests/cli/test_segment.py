@@ -179,3 +179,28 @@ def test_telco(rulecut, real_data):
     found = load_segments("telco")
     assert 3 <= found.k <= 5 and found.tree.mean_rule_length <= 3
     assert found.predict(pd.read_csv(table)).tolist() == found.labels.tolist()
+
+
+def test_the_workflow_gives_the_same_aimed_segments(rulecut):
+    question = ["rows.csv", "--target", "churn", "--where", "region ≠ west", "--clusters", "2-3"]
+    rulecut("segment", *question, "--out", "own")
+    rulecut("run", *question, "--out", "study", "--prepare", "--methods", "kmeans")
+    own, study = load_segments("own"), load_segments("study")
+    assert own.k > 1 and (study.rules(), study.labels.tolist()) == (
+        own.rules(),
+        own.labels.tolist(),
+    )
+    pd.testing.assert_frame_equal(study.outcome(), own.outcome())
+
+
+def test_another_candidate(rulecut):
+    found = load_segments("out")
+    offered = found.candidates()
+    assert len(offered) > 1 and offered["rules"][0] == found.rules()
+    rulecut("edit", "out", "--candidate", 1)
+    for _ in range(2):
+        other = load_segments("out")
+        assert other.rules() == offered["rules"][1] == found.candidate(1).rules()
+        assert other.basis == offered["basis"][1] and other.candidate(1).rules() == found.rules()
+        rulecut("segment", "--out", "out")
+    assert "no candidate 9" in rulecut("edit", "out", "--candidate", 9, status=1)

@@ -230,3 +230,12 @@ def test_bad_arguments_are_refused(folder, tmp_path, capsys, place, flags, messa
     status, text, messages = run(capsys, "segment", place, "--out", out, *flags)
     assert status == 1 and message in messages
     assert "hunter2" not in text + messages and not out.exists()
+
+
+def test_a_target_and_a_condition_on_a_sampled_table(folder, customers, tmp_path):
+    found = segment(folder, sample_rows=2_000, target="churn", where="age > 30", k=2)
+    labels = found.predict(customers)
+    assert (labels >= 0).tolist() == (customers["age"] > 30).tolist()
+    assert found.table()["rows"].tolist() == np.bincount(labels[labels >= 0]).tolist()
+    found.save(tmp_path)
+    pd.testing.assert_frame_equal(load_segments(tmp_path).outcome(), found.outcome())
