@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
 from rulecut.data.columns import declared_columns
@@ -333,7 +334,7 @@ def test_frames_in_memory():
     assert frame.index.equals(pd.RangeIndex(4))
     assert frame.dtypes.astype(str).tolist() == [
         *("float64", "float64", "float64", "category", "float64"),
-        *("float32", "category", "str", "int64"),
+        *("float32", "category", TEXT.name, "int64"),
     ]
     assert frame.isna().sum().tolist() == [2, 1, 1, 1, 2, 0, 0, 1, 0]
     np.testing.assert_array_equal(frame["mixed"], [1, 2.5, NAN, 1.234])

@@ -1,9 +1,10 @@
 """Files that would take all the memory, in a process that is told it has little."""
 
 import gzip
-import resource
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -16,7 +17,7 @@ from rulecut.data.read import read_table, text_layout
 
 @pytest.fixture
 def _little_memory(monkeypatch):
-    monkeypatch.setattr(resource, "getrlimit", lambda _: (8_000_000, 8_000_000))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=8_000_000))
 
 
 def workbook(path, cells):

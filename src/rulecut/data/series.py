@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types as dtypes
 
+from rulecut.core.dtypes import iso_moments
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_LEVELS
 from rulecut.core.notices import notify
@@ -241,11 +242,9 @@ def _moments(series: pd.Series, column: Column) -> np.ndarray:
 
 
 def _micros(series: pd.Series, *, strict: bool = True) -> np.ndarray:
-    errors = "raise" if strict else "coerce"
     if isinstance(series.dtype, pd.CategoricalDtype):
         series = series.astype(object)
-    moments = pd.to_datetime(series, utc=True, format="ISO8601", errors=errors)
-    micros = moments.dt.tz_localize(None).to_numpy().astype("datetime64[us]")
+    micros = iso_moments(series, strict=strict).astype("datetime64[us]")
     return np.where(np.isnat(micros), np.nan, micros.view(np.int64))
 
 

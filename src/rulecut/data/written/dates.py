@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulecut.core.dtypes import iso_moments
 from rulecut.data.columns import Notation
 from rulecut.data.written.languages import month_number
 from rulecut.data.written.spelling import matches
@@ -92,8 +93,7 @@ def read_dates(texts: pa.Array, notation: Notation) -> np.ndarray:
     if not matches(texts, _ISO).all():
         clocks = pc.struct_field(pc.extract_regex(texts, f"^(?:{_MOMENT})$"), "clock")
         iso = pc.binary_join_element_wise(_iso_days(texts, notation), _each(clocks, _iso_clock), "")
-    moments = pd.to_datetime(iso.to_pandas(), format="ISO8601", utc=True, errors="coerce")
-    values = moments.dt.tz_localize(None).to_numpy()
+    values = iso_moments(iso.to_pandas())
     values = values if values.dtype == "datetime64[ns]" else values.astype("datetime64[us]")
     if notation.counted_in and (counts := matches(texts, COUNT)).any():
         numbers = pc.cast(texts.filter(counts), pa.float64()).to_numpy()

@@ -27,7 +27,7 @@ def with_second_ids(typed: list[Typed]) -> list[Typed]:
     """Levels that go one to one with an id, as customers' names do, are ids too."""
     many = [i for i, item in enumerate(typed) if _is_free(item) and len(item.column.levels) > _MANY]
     for other in [item for item in typed if many and item.column.kind == "id"]:
-        codes, distinct = pd.factorize(other.values.data)
+        codes, distinct = pd.factorize(pd.Series(other.values.data))
         for i in many:
             if 0.95 * len(distinct) <= len(typed[i].column.levels) <= len(distinct):
                 pairs = pd.unique(codes * (MAX_LEVELS + 1) + typed[i].values.data.codes)
