@@ -194,6 +194,11 @@ def test_the_workflow_gives_the_same_aimed_segments(rulecut):
 
 
 def test_another_candidate(rulecut):
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(300, 2)).repeat(3, axis=1) + rng.normal(0, 0.4, (300, 6))
+    columns = ["meat", "wine", "fish", "tenure", "age", "rank"]
+    pd.DataFrame(hidden.round(2), columns=columns).to_csv("themes.csv", index=False)
+    rulecut("segment", "themes.csv", "--out", "out", "--clusters", "2-4")
     found = load_segments("out")
     offered = found.candidates()
     assert len(offered) > 1 and offered["rules"][0] == found.rules()
