@@ -56,9 +56,10 @@ class Basis:
         if (k := min(groups, max(self.wishes.ks))) == 1 or k not in self.wishes.ks:
             return None
         entry = self._accounting(k, with_drops(self.evidence)["drop"][groups] >= ELBOW)
-        return (
-            entry if entry and judge(self.pool, self.evidence, entry.labels).has_structure else None
-        )
+        if not entry or (kind := judge(self.pool, self.evidence, entry.labels).kind) == "cloud":
+            return None
+        entry.shortfalls += kind != "separate"
+        return entry
 
     def _accounting(self, k: int, bends: bool) -> Entry | None:
         """The tree of ``k`` groups, if they account for the whole table.
@@ -127,5 +128,5 @@ class Basis:
 
     def _entry(self, k: int, *, natural: bool = False, usable: bool = True) -> Entry:
         shape = self._finder.shape(k, 0 if natural or not usable else _USABLE / max(k, USEFUL[-1]))
-        entry = Entry(self._finder.search, self.telling, shape, natural, self.is_whole)
+        entry = Entry(self._finder.search, self.telling, shape, natural, int(not self.is_whole))
         return self._entries.setdefault((shape, natural), entry)

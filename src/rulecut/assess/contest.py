@@ -15,7 +15,7 @@ from rulecut.tree.tree import Tree
 
 USUAL_K = 4
 _MARGIN = 0.12
-"""What a tree loses for each step from `USUAL_K` segments, and for leaving columns out.
+"""What a tree loses for each step from `USUAL_K` segments, and for each shortfall.
 
 Chance moves a tree's worth by a few percent. Without a margin, it would choose the answer.
 """
@@ -28,8 +28,8 @@ class Entry:
     shape: Shape
     natural: bool
     """Whether there are as many natural groups as it has segments."""
-    whole: bool
-    """Whether all the columns count."""
+    shortfalls: int
+    """One if it leaves columns out, and one if its natural groups overlap."""
     _jaccards: list[np.ndarray] = field(default_factory=list, init=False)
 
     @cached_property
@@ -69,7 +69,7 @@ class Entry:
 
         Being a root, that prefers to tell something of many columns than much of a few.
         """
-        steps = (not self.whole) + (not self.natural) * abs(self.tree.n_clusters - USUAL_K)
+        steps = self.shortfalls + (not self.natural) * abs(self.tree.n_clusters - USUAL_K)
         others, own = self.told
         # Any cut of a column explains that column, so that counts in full only at a natural gap.
         ratios = np.sqrt(others + own * (1 if self.natural else 0.1))
