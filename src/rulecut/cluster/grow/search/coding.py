@@ -144,9 +144,11 @@ def coded_problem(
 ) -> Problem:
     """To part ``points`` by questions on ``table``, each row of which stands for ``counts``."""
     columns = [column for column in table.columns if column.in_rules]
+    names = (column.name for column in (*table.numeric, *table.categorical))
+    by_name = dict(zip(names, [*table.numbers.T, *table.codes.T], strict=True))
 
     def code(column: Column) -> tuple[np.ndarray, np.ndarray | None, bool]:
-        values = np.ascontiguousarray(table.values(column))
+        values = np.ascontiguousarray(by_name[column.name])
         if column.is_categorical:
             return _codes(None, values), None, True
         distinct = np.unique(values[values == values])
