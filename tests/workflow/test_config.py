@@ -177,9 +177,9 @@ def test_the_conda_environment_has_what_the_jobs_require():
     required = floors([f"python{project['requires-python']}", *project["dependencies"]])
     environment = yaml.safe_load((ROOT / "workflow/envs/rulecut.yaml").read_text())
     assert environment["channels"] == ["conda-forge"]
-    of_no_job = ("snakemake", "starlette", "uvicorn")
+    from_outside = ("snakemake", "sqlglot", "starlette", "uvicorn")
     assert floors(environment["dependencies"]) == {
-        name: floor for name, floor in required.items() if not name.startswith(of_no_job)
+        name: floor for name, floor in required.items() if not name.startswith(from_outside)
     }
 
 

@@ -14,7 +14,8 @@ import os, signal, sys, traceback
 def writer():
     files = [frame.filename.split(os.sep) for frame in traceback.extract_stack()]
     own = [file[-2] for file in files if file[-1] == "storage.py" and file[-2] != "data"]
-    return (own or [file[-1][:-3] for file in files if file[-2:-1] == ["scripts"]])[-1]
+    scripts = [file[-1][:-3] for file in files if file[-2:-1] == ["scripts"]]
+    return (own or scripts or ["benchmark"])[-1]
 
 def strike(event, arguments):
     if event == "os.rename" and str(arguments[0]).endswith(".partial"):
@@ -42,7 +43,7 @@ def test_a_kill_while_each_kind_of_stage_writes(base, tmp_path):
             break
         assert list(project.results.rglob("*.partial"))
     assert status == 0, log
-    scripts = "table stage gather figures export partition_figures report record"
+    scripts = "table stage gather figures export partition_figures report record benchmark"
     assert {mark.stem for mark in hooks.glob("*.struck")} == {*scripts.split(), "space", "tree"}
     assert differences(project.results, base.results) == []
     assert not list(project.results.rglob("*.partial"))

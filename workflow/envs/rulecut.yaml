@@ -1,5 +1,6 @@
 # The jobs' packages, for `--sdm conda`. A job takes rulecut itself from beside Snakemake, so it runs
-# the code that its cache key describes. The bounds are those of pyproject.toml.
+# the code that its cache key describes. So it does with sqlglot, which is plain Python, and of which
+# we need a very recent release. The bounds are those of pyproject.toml.
 channels:
   - conda-forge
 dependencies:
@@ -26,6 +27,5 @@ dependencies:
   - pyyaml >=6
   - scikit-learn >=1.6
   - scipy >=1.14
-  - sqlglot >=30.14
   - threadpoolctl >=3.5
   - xlsxwriter >=3.2
