@@ -24,7 +24,7 @@ def thread_count() -> int:
 def spread(function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = True) -> list[R]:
     """``function`` of each task, in order. Pass ``parallel=False`` for work too small to share."""
     tasks = list(tasks)
-    threads = min(thread_count(), len(tasks)) if parallel else 1
+    threads = min(thread_count(), len(tasks)) if parallel and len(tasks) > 1 else 1
     if threads <= 1:
         return [function(task) for task in tasks]
     with ThreadPoolExecutor(threads) as pool:
