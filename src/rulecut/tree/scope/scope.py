@@ -25,8 +25,7 @@ class Scope:
     @classmethod
     def answering(cls, columns: Sequence[Column], least: int) -> "Scope":
         """The rows that have a value in at least ``least`` of these columns."""
-        first, last = columns[0].title, columns[-1].title
-        text = f"at least {least} of the {len(columns)} columns {first} to {last} are answered"
+        text = f"at least {least} of the {len(columns)} questions are answered"
         return cls(tuple(map(known, columns)), int(least), text)
 
     def __and__(self, other: "Scope | None") -> "Scope":
