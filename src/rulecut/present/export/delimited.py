@@ -1,8 +1,10 @@
 """CSV and TSV that a spreadsheet can open without running anything."""
 
 import codecs
+from datetime import time, timezone
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -29,11 +31,24 @@ def defused(table: pa.Table) -> tuple[pa.Table, int]:
     for column in table.columns:
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
-        if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+        if pa.types.is_timestamp(column.type) and column.type.tz:
+            column = _zoned_texts(column)
+        elif pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
             column, count = _defused(column)
             changed += count
         columns.append(column)
     return pa.table(columns, names.to_pylist()), changed
+
+
+def _zoned_texts(moments: pa.ChunkedArray) -> pa.Array:
+    """On Windows, Arrow may have no database of time zones, while pandas brings its own."""
+    zoned = moments.to_pandas()
+    clock = zoned.dt.tz_localize(None)
+    codes, shifts = pd.factorize(clock - zoned.dt.tz_convert(None))
+    zones = [f"{time(tzinfo=timezone(shift)):%z}" for shift in shifts.to_pytimedelta()]
+    zones = ["Z"] if moments.type.tz == "UTC" else zones
+    ends = pa.array(zones, pa.string()).take(pa.array(codes, mask=codes < 0))
+    return pc.binary_join_element_wise(pa.array(clock).cast(pa.string()), ends, "")
 
 
 def _defused(texts: pa.Array) -> tuple[pa.Array, int]:
