@@ -176,7 +176,9 @@ def test_explain_may_ask_about_columns_that_would_form_no_segments(rows):
     assert "region" in segment(rows, k=2).decisions["columns"].explode().tolist()
     found = explain(rows, rows["region"] == "west")
     assert found.fidelity == 1 and [column.name for column in found.tree.columns] == ["region"]
-    assert found.split(False).k == 3 and found.labels.tolist() == (rows["region"] == "west").tolist()
+    assert (
+        found.split(False).k == 3 and found.labels.tolist() == (rows["region"] == "west").tolist()
+    )
 
 
 def test_explain_sorts_numbers_as_numbers_and_pairs_by_id(rows):

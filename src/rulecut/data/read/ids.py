@@ -8,17 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.core.dtypes import TEXT
-from rulecut.data.columns import named_like_id
+from rulecut.data.naming import NUMBER_WORDS, name_words
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.written.languages import words_of
 from rulecut.data.written.spelling import matches
 
-_NUMBER_WORDS = {"number", "no", "nr", "num", "#", "key"}
-_NUMBERED_THINGS = {
-    *("account", "booking", "card", "case", "client", "contract", "customer", "employee"),
-    *("invoice", "member", "order", "patient", "phone", "policy", "record", "reference"),
-    *("sample", "serial", "student", "subject", "ticket", "transaction"),
-}
 _CODE_NAME = re.compile(r"(?:num|nr|no|nummer|numero|number|code|codigo|phone|telefon[eo]?|tel)$")
 _POSTCODE_NAME = re.compile(
     r"(?:^| )(?:zip|zipcode|post ?code|postal ?code|(?:code|codigo) postal|plz|postleitzahl"
@@ -72,23 +66,12 @@ def are_round(numbers: np.ndarray) -> bool:
     return bool((numbers % 10 == 0).mean() > 0.8)
 
 
-def name_words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|#", name)]
-
-
-def named_like_label(name: str) -> bool:
-    """True for ``customerID``, and for ``Sample Number`` or ``invoice_no``."""
-    words = name_words(name)
-    numbered = len(words) > 1 and words[-1] in _NUMBER_WORDS and words[-2] in _NUMBERED_THINGS
-    return numbered or named_like_id(name) or words == ["rownames"]
-
-
 def counts_rows(name: str, numbers: np.ndarray) -> bool:
     """Whether a first column numbers the rows, given that a short run may be a measurement."""
     if numbers.dtype.kind != "i" or numbers[0] not in (0, 1) or (np.diff(numbers) != 1).any():
         return False
     words = name_words(name)
-    if words and words[-1] in (*_NUMBER_WORDS, "obs", "case"):
+    if words and words[-1] in (*NUMBER_WORDS, "obs", "case"):
         return len(numbers) > 2
     return len(numbers) >= 20 and (numbers[0] == 1 or name == "column_1")
 

@@ -15,11 +15,12 @@ from rulecut.core.options import option
 from rulecut.core.phrases import listing
 from rulecut.data import notices
 from rulecut.data.names import find_name, name_key
+from rulecut.data.naming import named_like_label
 from rulecut.data.options import FileOptions
 from rulecut.data.read.files import load_grid, naming
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.read.grid.untyped import Grid
-from rulecut.data.read.ids import as_ids, distinct_count, named_like_label
+from rulecut.data.read.ids import as_ids, distinct_count
 from rulecut.data.read.kinds.levels import as_levels
 
 _BY_K = r"(?:[a-z][a-z_]*_)?k(\d+)"

@@ -13,7 +13,7 @@ import pandas as pd
 
 from rulecut.core.notices import Notice, collect_notices
 from rulecut.data.columns import USABLE_KINDS, Column, declared_columns
-from rulecut.data.read.ids import named_like_label
+from rulecut.data.naming import named_like_label
 from rulecut.data.series import describe, plain
 from rulecut.tree import notices
 from rulecut.tree.matching import with_index

@@ -11,6 +11,7 @@ from rulecut.core.limits import MAX_LEVELS
 from rulecut.data import notices
 from rulecut.data.choices import are_choices, code_lists, list_notation
 from rulecut.data.columns import Kind, Notation
+from rulecut.data.naming import named_like_label
 from rulecut.data.read import ids
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.read.kinds.conventions import Conventions
@@ -50,7 +51,7 @@ def guess_kind(
 ) -> Guess:
     """``wanted`` says that the user gave the column a role, so it is no id or free text."""
     guess = _by_type(cells) or _by_values(cells, marks, conventions)
-    if not wanted and ids.named_like_label(cells.name) and _could_be_id(cells, guess):
+    if not wanted and named_like_label(cells.name) and _could_be_id(cells, guess):
         return Guess("id", "named like an id", claim=2 if cells.name == "rownames" else 3)
     is_code = guess.kind == "numeric" or (guess.kind == "nominal" and guess.notice)
     if is_code and (numbers := _whole_numbers(cells, marks)) is not None:
