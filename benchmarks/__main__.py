@@ -19,6 +19,7 @@ USUAL = ("divclus", "ward", "search", "partitions")
 SLOW = (
     "segment",
     "target",
+    "growth",
     "rollup",
     "editor",
     "preparation",

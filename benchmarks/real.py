@@ -40,6 +40,10 @@ def main() -> None:
             print(f"Refused: {error}")
             continue
         print(runs[0], flush=True)
+        for number, other in runs[0].candidates()[1:].iterrows():
+            print(f"\nCandidate {number}, {other['title']} (stability {other['stability']:.2f})")
+            for rule, share in zip(other["rules"], other["shares"], strict=True):
+                print(f"{share:5.0%}  {rule}")
         answers = [(run.k, run.verdict) for run in runs]
         records.append(
             {

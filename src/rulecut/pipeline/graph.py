@@ -166,7 +166,7 @@ def aim(spec: Spec) -> Iterator[Work]:
 def edit(spec: Spec) -> Iterator[Work]:
     if spec.edits:
         inputs = {"space": SPACE, "table": TABLE, "trees": Key("trees", spec.base)}
-        settings = _own(spec, "edits", "k", "min_cluster_size")
+        settings = _own(spec, "edits", "k", "basis", "min_cluster_size")
         yield Work(inputs, outputs_of("edited"), settings | {"explained": spec.explain is not None})
 
 

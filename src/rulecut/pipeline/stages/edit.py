@@ -25,17 +25,22 @@ def edit(
     *,
     edits: Sequence[Mapping[str, Any]],
     k: int,
+    basis: Sequence[str],
     min_cluster_size: float,
     explained: bool,
 ) -> Outputs:
     """``history`` is this stage's ``edits`` of an earlier run, whose rules are kept."""
     found = tree_for(trees.data, k)
     earlier = History.from_json(history.details["history"]) if history else None
+    moved = history and history.details.get("basis", list(basis)) != list(basis)
+    if earlier and moved and len(earlier.shared_with(edits)) < 2:
+        earlier = None  # These are new edits of other segments.
     with collect_notices() as notices:
         made, labels = replay(found, edits, earlier, space.data, table.data.frame, min_cluster_size)
     tree = made.steps[-1].tree
     assert tree
-    details = {"history": made.to_json(), "same": shape(tree) == shape(found)}
+    details: dict[str, Any] = {"history": made.to_json(), "same": shape(tree) == shape(found)}
+    details["basis"] = list(basis)
     if explained:
         details["fidelity"] = _fidelity(labels, table)
     outputs = fit_outputs(Fit({tree.n_clusters: tree}), {tree.n_clusters: labels}, table, notices)

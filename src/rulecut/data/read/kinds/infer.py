@@ -11,7 +11,7 @@ from rulecut.core.limits import MAX_LEVELS
 from rulecut.data import notices
 from rulecut.data.choices import are_choices, code_lists, list_notation
 from rulecut.data.columns import Kind, Notation
-from rulecut.data.naming import named_like_label
+from rulecut.data.naming import name_words, named_like_label
 from rulecut.data.read import ids
 from rulecut.data.read.grid.cells import Cells
 from rulecut.data.read.kinds.conventions import Conventions
@@ -81,7 +81,7 @@ def choice_notation(cells: Cells, marks: Sequence[str] | None) -> Notation | Non
 def day_number_notices(name: str, numbers: np.ndarray) -> list[str]:
     """A hint for numbers that may be a spreadsheet's dates, saved without their format."""
     present = numbers[~np.isnan(numbers)]
-    named = "date" in ids.name_words(name)
+    named = "date" in name_words(name)
     # From 1927 to 2064 if the name says so, and otherwise from 2009 to 2036.
     low, high = (10_000, 60_000) if named else (40_000, 50_000)
     if len(present) < 5 or present.min() < low or present.max() > high:
