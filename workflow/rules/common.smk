@@ -69,7 +69,9 @@ def scripted(name, settings=lambda wildcards: {}, file=None, module=""):
 def stage(name, settings=None):
     """The params of a rule whose function is in rulecut.pipeline.stages."""
     function = stages()[name].module if name in stages() else name
-    return scripted(name, settings or declared(name), "stage", f"rulecut.pipeline.stages.{function}")
+    return scripted(
+        name, settings or declared(name), "stage", f"rulecut.pipeline.stages.{function}"
+    )
 
 
 def declared(name):
