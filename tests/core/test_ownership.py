@@ -71,7 +71,10 @@ def test_a_copy_of_our_figure_is_the_users(tmp_path):
     assert own == {"scores.parquet", "report.html", "new.png", "config.yaml"}
 
 
-@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+NEEDS_RIGHTS = pytest.mark.skipif(os.name == "nt", reason="Windows lets few users make one")
+
+
+@pytest.mark.parametrize("link", [None, os.link, pytest.param(os.symlink, marks=NEEDS_RIGHTS)])
 @pytest.mark.parametrize("name", ["scores.parquet", "datasets/t/figures/new.png"])
 def test_an_input_is_kept_though_we_wrote_it(tmp_path, name, link):
     source = fill(tmp_path / "out") / name
@@ -150,7 +153,7 @@ def test_a_single_output_replaces_only_an_earlier_one(tmp_path, suffix):
 def test_a_single_output_keeps_clear_of_a_runs_files(tmp_path):
     fill(tmp_path)
     for name in ("scores.parquet", "report.html", "datasets/t/figures/labels.csv", "datasets"):
-        with pytest.raises(RulecutError, match=name):
+        with pytest.raises(RulecutError, match=name.replace("/", ".")):
             check_target(tmp_path / name)
 
 

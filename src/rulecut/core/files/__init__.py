@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from threading import Lock
 
 from platformdirs import user_state_path
 
@@ -17,6 +18,8 @@ PARTIAL_NAME_LENGTH = 50
 _UNSIGNED = (".csv", ".tsv", ".html")
 """These do not show that they were changed. Outside a results folder, their receipts lie in the
 user's own folder for programs' state."""
+_renaming = Lock()
+"""Windows cannot replace a receipt that another thread is reading."""
 
 
 @contextmanager
@@ -31,8 +34,9 @@ def replacing(path: StrPath) -> Iterator[Path]:
         yield partial
         if path.is_file() and not path.is_symlink():
             shutil.copymode(path, partial)
-        _write_receipt(path, partial)
-        partial.replace(path)
+        with _renaming:
+            _write_receipt(path, partial)
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
