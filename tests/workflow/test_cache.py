@@ -111,7 +111,7 @@ def test_edited_rules_are_kept_on_changed_rows(finished):
     assert finished.run(target) == {"edit shop"}
     found, edited = questions("divclus"), questions("edited")
 
-    rows = shop(seed=4, rows=60).eval("spend = spend + 15").eval("age = age + 3")
+    rows = shop(seed=4, rows=60).eval("spend = spend + 200").eval("age = age + 12")
     rows.to_csv(finished.folder / "shop.csv", index=False)
     assert finished.run(target) == of("shop", "table encode divclus edit")
     assert questions("divclus") != found and questions("edited") == edited
