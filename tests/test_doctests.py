@@ -4,6 +4,7 @@ import doctest
 import importlib
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import rulecut
@@ -18,7 +19,7 @@ WITH_EXAMPLES = [
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_examples(name):
-    assert doctest.testmod(importlib.import_module(name)).failed == 0
+    assert doctest.testmod(importlib.import_module(name), extraglobs={"pd": pd}).failed == 0
 
 
 @pytest.mark.slow

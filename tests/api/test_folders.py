@@ -31,7 +31,7 @@ def seen(folder):
     """What a reader finds, in the results and in the files for people."""
     found = load_segments(folder)
     page, config = ((folder / name).read_text("utf-8") for name in ("report.html", "config.yaml"))
-    return found.rules(), found.names, "Top" in page, "Top" in config
+    return found.rules(), found.names, "Foremost" in page, "Foremost" in config
 
 
 def contents(folder):
@@ -74,7 +74,7 @@ def watch():
 def test_a_kill_at_any_write_leaves_the_old_folder_or_the_new(folder, watch, tmp_path, monkeypatch):
     """A copy that is taken before a write is what a kill at that moment would leave."""
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    old, named, states = contents(folder), load_segments(folder).rename({1: "Top"}), []
+    old, named, states = contents(folder), load_segments(folder).rename({1: "Foremost"}), []
     killed, last_old, first_new = (tmp_path / name for name in ("killed", "old", "new"))
 
     def kill(*_):
@@ -110,7 +110,7 @@ def test_a_failed_save_changes_nothing(folder, watch, fault, file):
 
     old, watch.strike = seen(folder), strike
     try:
-        assert command("edit", folder, "--rename", "1=Top") in (1, 130)
+        assert command("edit", folder, "--rename", "1=Foremost") in (1, 130)
     finally:
         watch.strike = None
     assert seen(folder) == old and not (folder / ".rulecut-draft").exists()
@@ -166,7 +166,7 @@ def test_a_private_result_stays_private(folder, rows, tmp_path):
     paths = [labels, folder / "report.html", folder / "datasets/table/table.parquet"]
     for path in paths:
         path.chmod(0o600)
-    assert command("edit", folder, "--rename", "1=Top") == 0
+    assert command("edit", folder, "--rename", "1=Foremost") == 0
     assert command("predict", folder, table, "--out", labels) == 0
     assert [stat.S_IMODE(path.stat().st_mode) for path in paths] == [0o600] * 3
 
@@ -227,7 +227,7 @@ def test_an_edited_folder_of_an_earlier_release_keeps_its_rules(version, tmp_pat
 def test_a_rename_measures_nothing_again(found, monkeypatch):
     done, do = [], Run._do
     monkeypatch.setattr(Run, "_do", lambda run, job: done.append(job.stage.name) or do(run, job))
-    named = found.rename({0: "Top"}).rename({1: "Next"})
+    named = found.rename({0: "Foremost"}).rename({1: "Next"})
     pd.testing.assert_frame_equal(*(each.table().drop(columns="name") for each in (named, found)))
     assert set(done) <= {"edit", "choose", "agreement"}
 
@@ -244,10 +244,10 @@ def test_the_users_labels_come_back(tmp_path, capsys):
     assert found.predict(raw).tolist() == found.labels.tolist() == by_sql(found.to_sql(), raw)
     assert np.mean(found.labels == raw[name]) == found.fidelity > 0.9
     found.save(out)
-    assert command("edit", out, "--merge", "1,2", "--rename", "3=Top") == 0
+    assert command("edit", out, "--merge", "1,2", "--rename", "3=Foremost") == 0
     edited = load_segments(out)
     assert edited.labels.tolist() == np.where(found.labels == 2, 1, found.labels).tolist()
-    assert edited.names == ["1", "Top"] and set(edited.split(1).labels) == {1, 3, 4}
+    assert edited.names == ["1", "Foremost"] and set(edited.split(1).labels) == {1, 3, 4}
     with pytest.raises(RulecutError, match="no segment 0"):
         found.merge([0, 1])
 

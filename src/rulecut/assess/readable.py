@@ -68,6 +68,8 @@ def _rounded(tree: Tree, space: Space, least_share: float) -> Tree:
         if question.column.is_categorical or not math.isfinite(question.threshold):
             continue
         earlier = [s.question for s in tree.splits[:place] if s.question.column == question.column]
+        asked = tree.coarsening(place + 1)[labels] == split.cluster
+        in_gap = _in_gap(table.values(question.column)[asked], question.threshold)
         for threshold in (*(other.threshold for other in earlier), *_rounder(question)):
             if threshold == question.threshold:
                 break
@@ -75,13 +77,19 @@ def _rounded(tree: Tree, space: Space, least_share: float) -> Tree:
             found = trial.leaves(table)
             smallest = np.bincount(found, minlength=tree.n_leaves).min()
             if (
-                np.mean(found != labels) <= most_moved
+                np.mean(found != labels) <= (0 if in_gap else most_moved)
                 and smallest >= max(1, round(least_share * len(found)))
                 and points.explained(found) >= bar
             ):
                 tree, labels = replace(trial, proven=tree.proven and all(found == labels)), found
                 break
     return tree
+
+
+def _in_gap(values: np.ndarray, threshold: float) -> bool:
+    """Whether it parts groups that lie well apart, so that any row it passed would be misplaced."""
+    below, above = values[values <= threshold], values[values > threshold]
+    return bool(len(below) and len(above) and above.min() - below.max() > np.nanstd(values) / 2)
 
 
 def _rounder(question: Question) -> Iterator[float]:
