@@ -26,7 +26,7 @@ def rules_match(tree: Tree, space: Space, seed: int | None) -> Notice | None:
     points = pool.points()
     formed = best_of(points, k, 5, stream(seed, "proxy"), rounds=30).labels
     shared = np.bincount(tree.labels(pool.table) * k + formed, points.weights, k * k).reshape(k, k)
-    shared /= shared.sum()
+    shared = shared / shared.sum()
     matched, chance = float(shared.max(axis=1).sum()), float(shared.sum(axis=0).max())
     luck = len(tree.splits) * np.sqrt(chance * (1 - chance) / len(points))
     better = matched - luck - chance > 0.15 * (1 - chance)

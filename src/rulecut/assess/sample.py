@@ -106,7 +106,7 @@ def sample(space: Space, max_rows: int, seed: int | None) -> Sample:
     columns = len({shown_name(column) for column in space.table.columns if column.in_inertia})
     size = min(max_rows, max(_WIDE_ROWS, _MAX_CELLS // columns))
     rows, weights = _drawn(space.table.weights, size, rng)
-    if len(rows) < (counted := np.count_nonzero(space.table.weights)):
+    if len(rows) < (counted := int(np.count_nonzero(space.table.weights))):
         notify(notices.evidence_sampled(len(rows), counted))
     space = _embedded(space, rows, weights * weights.sum() / np.sum(weights**2))
     space = embed(_with_levels(space.table, rng), scale=space.standardise)

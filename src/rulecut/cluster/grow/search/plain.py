@@ -105,7 +105,8 @@ def flaws(optimizer: Optimizer, tree: CodedTree) -> Iterator[tuple[str, float]]:
             failed += rows
         if node is None:
             near, few = failed == 1, _HARDLY_ANY * (len(failed) - np.count_nonzero(failed))
-            yield "needless", sum(np.count_nonzero(rows & near) <= few for rows in shut.values())
+            shuts = [int(np.count_nonzero(rows & near)) for rows in shut.values()]
+            yield "needless", sum(count <= float(few) for count in shuts)
             yield "condition", len(shut) / k
             yield "fourth column", len({column for column, _ in shut}) > 3
             continue
@@ -115,7 +116,7 @@ def flaws(optimizer: Optimizer, tree: CodedTree) -> Iterator[tuple[str, float]]:
         sides = mask, ~mask
         if data.nominal[j] or gaps:
             held = np.bincount(codes[failed == 0], minlength=missing + 1) > 0
-            listed = min(np.count_nonzero((held & side)[:missing]) for side in sides)
+            listed = min(int(np.count_nonzero((held & side)[:missing])) for side in sides)
             yield "is missing", not listed
             yield "or missing", gaps * trees.leaf_count(node.yes if mask[missing] else node.no)
             if data.nominal[j]:  # A reader takes either side for the levels that its rows have.
