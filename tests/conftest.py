@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +8,11 @@ from present import runs
 
 WHOLE_RUNS = {"cli", "workflow", "present", "sources"}
 QUICK_SEEDS = 4
+LOOPBACK_ONLY = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def pytest_collection_modifyitems(items):
@@ -61,3 +67,14 @@ def hostile(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     return runs.tiny(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(scope="session")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("Chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)

@@ -45,6 +45,7 @@ def test_the_tutorial(tmp_path):
 
 def test_the_configs():
     examples = [block for page in PAGES for block in blocks(page, "yaml")]
+    examples = [block for block in examples if "{scales: " not in block]
     examples.append((ROOT / "workflow/configs/paper.yaml").read_text())
     assert len(examples) >= 3
     for example in examples:

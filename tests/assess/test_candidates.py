@@ -224,3 +224,9 @@ def test_every_number_of_segments_gets_a_plain_tree(themes):
     )
     with pytest.warns(RulecutNotice, match="Only 2 of the 3"):
         plain_trees(space, [3], method="search", min_cluster_size=50)
+
+
+def test_a_threshold_between_two_groups_stays_near_the_middle():
+    space = as_space(pd.DataFrame({"age": [20, 21, 60, 62] * 5}))
+    tree = DivClus(2).fit(pd.DataFrame({"age": [20, 21, 60, 62] * 5})).tree_
+    assert readable(tree, space).rules(sizes=False) == ["age ≤ 40", "age > 40"]

@@ -167,7 +167,7 @@ def test_explain_from_a_column_and_from_a_file(rulecut):
     rows[["customer_id", "tier"]].iloc[::-1].to_csv("vendor.csv", index=False)
     for table, labels in (("tiers.csv", "tier"), ("rows.csv", "vendor.csv")):
         assert "100% of the rows" in rulecut("explain", table, "--labels", labels, "--out", "why")
-        assert rulecut("rules", "why").startswith("0 gold: spend > ")
+        assert rulecut("rules", "why").startswith("gold: spend > ")
     rulecut("edit", "why", "--rename", "gold=Top")
     assert "On rows that were kept" in rulecut("explain", table, "--labels", labels, "--out", "why")
     assert rulecut("rules", "why").startswith("0 Top: ")

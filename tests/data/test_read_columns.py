@@ -370,3 +370,17 @@ def test_zero_weights_and_a_column_that_outweighs_the_rest_are_noticed(read):
     assert "weight is 0 in 30 rows" in said
     assert "as much as 14 numeric columns, against 2" in said
     assert "numeric columns" not in notices(read(table, describe=["town"]))
+
+
+def test_an_answer_that_recurs_among_a_few_numbers_is_a_level(saved):
+    cells = ["9", "10", "11", "12"] * 200 + ["other"] * 6
+    frame = read_table(saved("grade,x\n" + "".join(f"{c},{i % 7}\n" for i, c in enumerate(cells))))
+    assert (frame["grade"] == "other").sum() == 6 and frame["grade"].notna().all()
+
+
+def test_small_numbers_that_never_coincide_were_handed_out():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"cost": rng.integers(200, 9000, 1000), "day": np.arange(1000) + 100})
+    frame["seqn"] = rng.choice(np.arange(200, 9000), 1000, replace=False)
+    typed = type_columns(frame)
+    assert (typed.index.name, list(typed)) == ("seqn", ["cost", "day"])

@@ -13,13 +13,7 @@ from rulecut.cli import main
 
 pytestmark = pytest.mark.slow
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-LOOPBACK_ONLY = [
-    "--disable-background-networking",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 MARKUP = '<img src=x onerror="console.log(1)">'
 
 
@@ -28,14 +22,12 @@ def slide_texts(path):
     return [shape.text_frame.text for shape in shapes if shape.has_text_frame]
 
 
-@pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on the PATH")
-def test_chromium_goes_from_a_table_to_the_slides(opened, table, tmp_path):
-    playwright, faults = pytest.importorskip("playwright.sync_api"), []
+def test_chromium_goes_from_a_table_to_the_slides(opened, browser, table, tmp_path):
+    faults = []
     rows = pd.read_csv(table).rename(columns={"left": MARKUP})
     rows.assign(channel=rows["channel"].replace("web", "</textarea><b>")).to_csv(table, index=False)
-    with opened() as client, playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=LOOPBACK_ONLY)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+    with opened() as client, browser.new_context(viewport={"width": 1366, "height": 768}) as tabs:
+        page = tabs.new_page()
         page.set_default_timeout(60_000)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)

@@ -253,4 +253,52 @@ def test_telco_and_penguins(real_data):
     assert tree.mean_rule_length <= 2 and " service" not in str(tree.rules())
     penguins = prepare(read_table(real_data / "tables" / "penguins_raw.csv"))
     aside = [column.name for column in penguins.columns if column.role == "aside"]
-    assert aside == ["Clutch Completion", "Date Egg", "studyName"]
+    assert aside == ["Clutch Completion", "Date Egg", "Sex", "studyName"]
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [("q1", ["Male", "Female"]), ("x", ["m", "W"]), ("Sex", [0, 1]), ("Geschlecht", [1, 2])],
+)
+def test_a_persons_sex_only_describes(plain, groups, name, levels):
+    frame = plain.assign(**{name: np.array(levels)[1 * (groups > 0)]})
+    assert decided(frame)["sex"] == [name]
+    assert "sex" not in decided(frame, insist=[name])
+    assert "sex" not in decided(frame, target="a")
+
+
+def test_sizes_and_grades_are_no_sexes(plain, groups):
+    frame = plain.assign(
+        size=np.array(["L", "M", "H"])[groups], f=np.array(["A", "F", "B"])[groups]
+    )
+    assert "sex" not in decided(frame)
+
+
+def test_a_column_counts_as_far_as_others_go_with_it(rng):
+    hidden = rng.normal(size=2000)
+    noises = {"a": 0.4, "b": 0.4, "c": 0.4, "loose": 2.5}
+    frame = pd.DataFrame({n: hidden + rng.normal(0, x, 2000) for n, x in noises.items()})
+
+    def weights(**own):
+        return {c.name: c.weight for c in prepare(type_columns(frame), **own).columns}
+
+    assert 0.25 <= weights().pop("loose") < 0.6
+    assert [weights()[name] for name in "abc"] == [1, 1, 1]
+    assert weights(insist=["loose"])["loose"] == 1
+
+
+def test_a_scale_is_named_by_what_its_items_do_not_share(rng):
+    asked = "Please rate how much you like the traditional cuisine of {}."
+    regions = ["Peru", "Chile", "Cuba"], ["Laos", "Japan", "China"]
+    frame = pd.DataFrame(
+        {
+            asked.format(country): (3 + taste + rng.normal(0, 0.5, N)).round().clip(1, 5)
+            for region, taste in zip(regions, rng.normal(size=(2, N)), strict=True)
+            for country in region
+        }
+    )
+    means = [c.name for c in prepare(type_columns(frame)).columns if c.derived]
+    named = sorted(
+        set(mean.removesuffix(" mean").split("/")) <= set(r) for mean in means for r in regions
+    )
+    assert named == [False, False, True, True]

@@ -1,9 +1,5 @@
-import shutil
-
 import pytest
 from present import shops
-
-OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
 @pytest.fixture(scope="session")
@@ -14,17 +10,6 @@ def shop(tmp_path_factory):
 @pytest.fixture(scope="session")
 def edited(tmp_path_factory):
     return shops.edited(tmp_path_factory.getbasetemp())
-
-
-@pytest.fixture(scope="session")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("Chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=OFFLINE)
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ import os, signal, sys, traceback
 
 def writer():
     files = [frame.filename.split(os.sep) for frame in traceback.extract_stack()]
-    own = [file[-2] for file in files if file[-1] == "storage.py" and file[-2] != "data"]
+    stores = ["space", "storage.py"], ["tree", "format.py"]
+    own = [file[-2] for file in files if file[-2:] in stores]
     scripts = [file[-1][:-3] for file in files if file[-2:-1] == ["scripts"]]
     return (own or scripts or ["benchmark"])[-1]
 

@@ -70,7 +70,7 @@ class Segments:
     >>> found = segment(pd.DataFrame({"age": [20, 21, 40, 42, 70, 75] * 5}), k=3)
     >>> found = found.merge([found.labels[0], found.labels[2]]).rename({0: "Working"})
     >>> found.names, found.rules()
-    (['Working', 'Segment 1'], ['age ≤ 50', 'age > 50'])
+    (['Working', 'Segment 1'], ['age ≤ 60', 'age > 60'])
     """
 
     __slots__ = ("_run",)

@@ -15,7 +15,7 @@ from rulecut.assess.proxy import rules_match
 from rulecut.assess.reading import ELBOW, finding, with_drops
 from rulecut.assess.resamples import MIN_ROWS
 from rulecut.assess.verdict import judge
-from rulecut.assess.worth import Telling
+from rulecut.assess.worth import LEFT_RELATED, Telling
 from rulecut.cluster.baselines.lloyd import lloyd
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import collect_notices
@@ -72,7 +72,7 @@ class Basis:
         groups = lloyd(points, points.means(entry.labels)[1], 20).labels  # Rules only come near.
         if bends and self.telling.points.explained(groups) >= np.clip(10 * k, 45, 75):
             return entry
-        return entry if self.telling.left_related(groups) <= 0.03 * bends else None
+        return entry if self.telling.left_related(groups) <= LEFT_RELATED * bends else None
 
     @cached_property
     def cuts(self) -> list[Entry]:

@@ -69,15 +69,17 @@ def _rounded(tree: Tree, space: Space, least_share: float) -> Tree:
             continue
         earlier = [s.question for s in tree.splits[:place] if s.question.column == question.column]
         asked = tree.coarsening(place + 1)[labels] == split.cluster
-        in_gap = _in_gap(table.values(question.column)[asked], question.threshold)
+        low, high = _room(table.values(question.column)[asked], question.threshold)
         for threshold in (*(other.threshold for other in earlier), *_rounder(question)):
             if threshold == question.threshold:
                 break
+            if not low <= threshold <= high:
+                continue
             trial = _asking(tree, place, replace(question, threshold=threshold))
             found = trial.leaves(table)
             smallest = np.bincount(found, minlength=tree.n_leaves).min()
             if (
-                np.mean(found != labels) <= (0 if in_gap else most_moved)
+                np.mean(found != labels) <= most_moved
                 and smallest >= max(1, round(least_share * len(found)))
                 and points.explained(found) >= bar
             ):
@@ -86,10 +88,14 @@ def _rounded(tree: Tree, space: Space, least_share: float) -> Tree:
     return tree
 
 
-def _in_gap(values: np.ndarray, threshold: float) -> bool:
-    """Whether it parts groups that lie well apart, so that any row it passed would be misplaced."""
+def _room(values: np.ndarray, threshold: float) -> tuple[float, float]:
+    """Between groups that lie well apart, it stays near the middle, for the sake of new rows."""
     below, above = values[values <= threshold], values[values > threshold]
-    return bool(len(below) and len(above) and above.min() - below.max() > np.nanstd(values) / 2)
+    if len(below) and len(above) and (gap := above.min() - below.max()) > np.nanstd(values) / 2:
+        if gap < 1.5 * np.nanmin(np.diff(np.unique(values))):  # It is only a step of a count.
+            return below.max(), threshold
+        return below.max() + gap / 3, above.min() - gap / 3
+    return -math.inf, math.inf
 
 
 def _rounder(question: Question) -> Iterator[float]:

@@ -16,6 +16,7 @@ from rulecut.assess.sample import MAX_ROWS, Sample, sample
 from rulecut.assess.valleys import CLEAR, valleys
 from rulecut.assess.wording import Relation
 from rulecut.assess.words import Kind
+from rulecut.assess.worth import LEFT_RELATED, Telling
 from rulecut.cluster.space.space import Space
 from rulecut.core.compute.seeds import stream
 from rulecut.core.errors import RulecutError
@@ -58,7 +59,11 @@ def judge_all(
             relation = _relation(rows, partition[rows.positions], k, found)
         if relation in ("separate", "groups") and not found.dominant:
             # Any split on a category leaves a gap, which a related column is enough to deepen.
-            relation = "partly" if _on_a_category(rows, partition[rows.positions]) else relation
+            if _on_a_category(rows, partition[rows.positions]):
+                relation = "partly"
+            # So do heaps of zeros. Groups also account for how the columns go together.
+            elif k > 2 and Telling(space).left_related(partition) > LEFT_RELATED:
+                relation = "apart"
         if found.slight and relation in ("loosely", "partly", "groups"):
             relation = "across"  # Slight groups are borderline. Only clear borders bear them out.
         if relation == "separate" and kind_at(found, evidence, k) != "separate":

@@ -10,6 +10,9 @@ from rulecut.data.copies import shown_name
 from rulecut.data.table import Table
 from rulecut.tree.tree import Tree
 
+LEFT_RELATED = 0.03
+"""The most of the columns' relations that remains within groups which account for a table."""
+
 
 class Telling:
     """Measures trees on the columns that count in a space, as shares of its inertia."""

@@ -67,6 +67,8 @@ def beside_shown(result: "Result") -> pd.DataFrame:
         own["stability"] = float(stability["jaccard"].mean())
     frame = pd.DataFrame([{"stability": np.nan} | own, *rows])
     frame["spread"] = frame["spread"].map(json.loads)
+    for name in ("basis", "rules", "shares"):  # Parquet gives arrays.
+        frame[name] = [np.asarray(each).tolist() for each in frame[name]]
     columns = ["title", "basis", "segments", "rules", "shares", "stability", "worth"]
     frame = frame[[*columns, "explained_inertia", "spread", "rank"]]
     return frame.rename_axis("candidate").reset_index()

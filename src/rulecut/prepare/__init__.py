@@ -105,11 +105,14 @@ def prepare(
     themes = []
     if automatic:
         repeats.set_aside_repeated_numbers(draft)
+        if target is None:
+            unrelated.set_aside_sex(draft)
         relations = Relations(draft)
         unrelated.set_aside_collection(draft, relations)
         repeats.count_levels_once(draft, relations)
         unrelated.set_aside_unrelated(draft, relations)
         balance.count_each_once(draft)
         themes = find_themes(draft, relations)
+        balance.count_by_relation(draft, relations)
     requests.weigh(draft, {name: weight for name, weight in weights.items() if name not in own})
     return draft.preparation(themes)

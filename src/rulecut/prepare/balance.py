@@ -1,4 +1,4 @@
-"""Each question counts once at most, and less the fewer rows it tells apart."""
+"""Each question counts once at most, and less the fewer rows and columns it tells of."""
 
 from dataclasses import replace
 
@@ -9,6 +9,8 @@ from rulecut.data.copies import Transform
 from rulecut.data.scales import is_no_answer
 from rulecut.prepare import notices
 from rulecut.prepare.draft import RARE, Draft
+from rulecut.prepare.logarithms import is_lumpy
+from rulecut.prepare.relations import CLOSE, UNRELATED, Relations
 
 
 def count_each_once(draft: Draft) -> None:
@@ -31,6 +33,28 @@ def count_each_once(draft: Draft) -> None:
         inertia = min(1, 2 * np.sum(shares * (1 - shares))) * counts.sum() / len(values)
         weight = column.weight * max(round(float(inertia), 3), 0.001)
         draft.columns[column.name] = replace(column, weight=weight)
+
+
+def count_by_relation(draft: Draft, relations: Relations) -> None:
+    """A column counts less if others hardly go with it, unless it holds groups of its own.
+
+    Otherwise the search would pick among many equally good splits on such columns, by chance.
+    """
+    counted = np.array([draft.columns[name].in_inertia for name in relations.names], bool)
+    if relations.rows < 100 or counted.sum() < 3:
+        return
+    closest = np.sort(relations.closeness() * counted, axis=1)[:, -2:].mean(axis=1)
+    if not (enough := min(CLOSE, closest[counted].max())) > UNRELATED:
+        return
+    loose = []
+    for name, share in zip(relations.names, (closest / enough).round(2), strict=True):
+        column = draft.columns[name]
+        own = column.in_inertia and not column.derived and name not in draft.as_is | draft.wanted
+        if own and share < 1 and not is_lumpy(draft, column):
+            draft.columns[name] = replace(column, weight=column.weight * max(float(share), 0.25))
+            loose.append(name)
+    if loose:
+        draft.decide(notices.loosely_related(loose), "insist")
 
 
 def skip_non_answers(draft: Draft) -> None:

@@ -34,6 +34,31 @@ def battery(name: str) -> str:
     return match[1] if match else ""
 
 
+def own_parts(names: Sequence[str]) -> dict[str, str]:
+    """Each name, and a long one without the first and last words that two others have too.
+
+    Examples
+    --------
+    >>> asked = [f"How well do you like {x} as a dish?" for x in ("rice", "a stew", "fish")]
+    >>> list(own_parts([*asked, "Age"]).values())
+    ['rice?', 'a stew?', 'fish?', 'Age']
+    """
+    parts = {name: name.rstrip("?.: ").split() if len(name) > 24 else [] for name in names}
+    for _ in ("first", "last"):
+        starts = Counter(tuple(own[:n]) for own in parts.values() for n in range(2, len(own)))
+        for name, own in parts.items():
+            shared = max((n for n in range(len(own)) if starts[tuple(own[:n])] > 2), default=0)
+            while shared and shared < len(own) - 1 and own[shared].casefold() in {"the", "-"}:
+                shared += 1
+            parts[name] = own[shared:][::-1]
+    return {
+        name: " ".join(own).strip("[]") + "?" * name.endswith("?")
+        if 0 < len(own) < len(name.split())
+        else name
+        for name, own in parts.items()
+    }
+
+
 def scale_name(items: Sequence[str], others: Sequence[str]) -> str:
     """``price mean`` for price_1 and price_2. The most typical item comes first.
 
@@ -42,12 +67,13 @@ def scale_name(items: Sequence[str], others: Sequence[str]) -> str:
     >>> scale_name(["q2", "q1"], ["q3"]), scale_name(["A2", "A1"], ["C1"])
     ('mean of q1 q2', 'A mean')
     """
-    shared = _shared(items, others, len(items))
+    shared = _shared(items, others, 0.6 * len(items))
     if shared and len(shared) <= 30:
         return f"{shared} mean"
     if len(" ".join(items)) <= 24 and all(len(item) <= 5 and " " not in item for item in items):
         return f"mean of {' '.join(sorted(items, key=natural))}"
-    return f"{'/'.join(map(_short, items[:2]))} mean"
+    own = own_parts([*items, *others])
+    return f"{'/'.join(_short(own[item]) for item in items[:2])} mean"
 
 
 def theme_title(members: Sequence[str], own: Sequence[str], others: Sequence[str]) -> str:
@@ -61,7 +87,8 @@ def theme_title(members: Sequence[str], own: Sequence[str], others: Sequence[str
     >>> theme_title(items, items, ["Q3_1"])
     'Q2 (4 columns)'
     """
-    names = [_short(name) for name in members]
+    parts = own_parts([*own, *others])
+    names = [_short(parts.get(name, name)) for name in members]
     if len(names) == 2 or (len(names) == 3 and len("".join(names)) <= 45):
         title = joined(names)
     elif shared := _shared(own, others, 0.7 * len(own)):

@@ -232,3 +232,21 @@ def unrelated(columns: Names) -> Sentences:
         f"{verb(columns, 'It has', 'They have')} little or nothing to do with the rest, so a split "
         f"on {verb(columns, 'it', 'one')} would give segments that differ in nothing else.",
     )
+
+
+@decision("sex")
+def sex(columns: Names) -> Sentences:
+    return (
+        _uncounted(columns),
+        "Segments that part men from women would mostly restate what you knew already.",
+    )
+
+
+@decision("unrelated")
+def loosely_related(columns: Names) -> Sentences:
+    return (
+        f"{named(columns)} {verb(columns, 'counts', 'count')} less than the other columns when "
+        "rows are compared.",
+        f"Little else goes with {verb(columns, 'it', 'them')}, so a split on "
+        f"{verb(columns, 'it', 'one')} says little about a row.",
+    )

@@ -6,6 +6,8 @@ import numpy as np
 
 from rulecut.prepare.draft import Draft
 
+UNRELATED, RELATED, CLOSE = 0.02, 0.1, 0.25
+"""Bars for the relation of two columns."""
 _MOST_LEVELS = 1_500
 
 

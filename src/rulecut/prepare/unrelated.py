@@ -4,15 +4,14 @@ import numpy as np
 
 from rulecut.data.columns import Column
 from rulecut.data.derived import source_columns
+from rulecut.data.scales.vocabulary import is_of_sex
 from rulecut.prepare import notices
 from rulecut.prepare.draft import Draft, is_answer_scale
 from rulecut.prepare.logarithms import is_lumpy
 from rulecut.prepare.names import words
-from rulecut.prepare.relations import Relations
+from rulecut.prepare.relations import CLOSE, RELATED, UNRELATED, Relations
 
 _MOST_LEVELS = 15
-_UNRELATED, _RELATED, _CLOSE = 0.02, 0.1, 0.25
-"""Bars for `Relations.strengths`."""
 _COLLECTION_WORDS = {
     *("study", "batch", "wave", "interviewer", "enumerator", "collector", "rater", "annotator"),
     *("timestamp", "recorded", "submitted", "exported", "imported", "loaded", "extract", "etl"),
@@ -28,6 +27,22 @@ def set_aside_many_levels(draft: Draft) -> None:
     draft.set_aside(names, notices.many_levels)
 
 
+def set_aside_sex(draft: Draft) -> None:
+    """Nearly everything goes a little with it, so it would win, and restate what was known."""
+    names = [column.name for column in draft.open() if _holds_sex(draft, column)]
+    draft.set_aside(names, notices.sex)
+
+
+def _holds_sex(draft: Draft, column: Column) -> bool:
+    if column.derived or not (column.flag or 1 < len(column.levels) <= 6):
+        return False
+    if len(column.title) > 2 and is_of_sex(column.title):
+        return True
+    codes = [i for i, level in enumerate(column.levels) if is_of_sex(column.level_title(level))]
+    others = np.isin(draft.sampled(column), np.delete(np.arange(len(column.levels)), codes))
+    return len(codes) == 2 and others.mean() < 0.1
+
+
 def set_aside_collection(draft: Draft, relations: Relations) -> None:
     """When and by whom rows were recorded, unless the rest of the table follows it closely."""
     columns = [draft.columns[name] for name in relations.names]
@@ -39,7 +54,7 @@ def set_aside_collection(draft: Draft, relations: Relations) -> None:
     rest = ~suspect & np.array([column.in_inertia for column in columns], bool)
     if not (suspect.any() and rest.any()):
         return
-    loose = relations.strengths()[:, rest].mean(axis=1) < _CLOSE
+    loose = relations.strengths()[:, rest].mean(axis=1) < CLOSE
     draft.set_aside([columns[i].name for i in np.flatnonzero(suspect & loose)], notices.collection)
 
 
@@ -83,10 +98,10 @@ def set_aside_unrelated(draft: Draft, relations: Relations) -> None:
     details = np.array([_is_detail(draft, column) for column in columns], bool)
     details &= _is_questionnaire(draft)
     strengths[np.ix_(details & levels, details & levels)] = 0
-    bar = np.where(details, _RELATED, _UNRELATED)
+    bar = np.where(details, RELATED, UNRELATED)
     closest = strengths.max(axis=1)
     unrelated = counted & ~means & (closest < bar)
-    if not (means.any() or closest.max() >= _RELATED):
+    if not (means.any() or closest.max() >= RELATED):
         if not any(is_lumpy(draft, column) for column in columns):
             return  # Nothing else would give better segments.
         unrelated &= ~choices

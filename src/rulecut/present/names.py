@@ -7,10 +7,12 @@ levels that all its rows have, and then of what most of them share.
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rulecut.data.columns import Column, quantity_text
 from rulecut.data.table import FORMING
+from rulecut.prepare.names import own_parts
 from rulecut.present.discretion import Discretion
 from rulecut.tree.questions import Condition, moment_text
 
@@ -43,6 +45,11 @@ def telling_names(
     segments: Sequence[Evidence], columns: Mapping[str, Column], discretion: Discretion
 ) -> list[str]:
     """A name for each segment, or '' where nothing sets it apart."""
+    columns = _briefly_titled(columns)
+    segments = [
+        each._replace(rule=[_on(columns.get(c.column.name), c) for c in each.rule])
+        for each in segments
+    ]
     phrases = [_phrases(segment, columns, discretion) for segment in segments]
     counts = [1 if _one_says_all(each, segments) else 2 for each in segments]
     for _ in range(_MOST_PHRASES - 1):
@@ -57,6 +64,21 @@ def telling_names(
     )
     names = [("; " if "," in "".join(own) else ", ").join(own) for own in chosen]
     return [name[:1].upper() + name[1:] if name[1:2].islower() else name for name in names]
+
+
+def _briefly_titled(columns: Mapping[str, Column]) -> dict[str, Column]:
+    parts = own_parts([column.title for column in columns.values() if not column.derived])
+    return {
+        name: replace(column, alias=part)
+        if (part := parts.get(column.title, column.title)) != column.title
+        else column
+        for name, column in columns.items()
+    }
+
+
+def _on(titled: Column | None, condition: Condition) -> Condition:
+    alias = (titled or condition.column).alias
+    return replace(condition, column=replace(condition.column, alias=alias))
 
 
 def _fitting(phrases: list[str]) -> list[str]:

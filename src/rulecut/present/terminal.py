@@ -77,6 +77,7 @@ def as_text(result: Result, folder: object = None, *, brief: bool = False) -> st
         blocks += ["\n".join(_table(shown)), "\n".join(_gains(shown))]
     if brief:
         own = result.label_details(shown.method)["notices"] if shown.edits else ()
+        own = [*own, *result.details("clusters").get("notices", ())]
         urgent = [text for text in urgent if text in own]
     lists = {"Your edits": _edits(shown)[-_MOST_LISTED:], "To check": urgent}
     blocks.append("\n".join(_others(shown, folder)))

@@ -43,13 +43,16 @@ def are_postcodes(name: str, numbers: np.ndarray) -> bool:
 
 def are_serials(name: str, numbers: np.ndarray) -> bool:
     """Whether whole numbers were handed out, like those of clients or phones, and not measured."""
-    if numbers.min() < 10_000 or len(distinct := np.unique(numbers)) < _FEWEST:
+    if len(distinct := np.unique(numbers)) < _FEWEST or distinct[0] < 0:
         return False
     low, high = distinct[0], distinct[-1]
     if are_round(distinct) or any(a <= low and high <= b for a, b in _TIMES):
         return False
     # Measures that lie this close together would also coincide.
-    if len(distinct) == len(numbers) and np.count_nonzero(np.diff(distinct) == 1) >= 2 * _FEWEST:
+    neighbours = np.count_nonzero(np.diff(distinct) == 1) * (len(distinct) == len(numbers))
+    if low < 10_000:  # An unbroken run of small numbers may be a rank, or a time.
+        return bool(2 * _FEWEST <= neighbours < len(distinct) / 2)
+    if neighbours >= 2 * _FEWEST:
         return True
     shortest, longest = len(str(int(low))), len(str(int(high)))
     if _CODE_NAME.search(words_of(name)):

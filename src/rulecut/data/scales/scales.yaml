@@ -15,6 +15,7 @@
 # top         Answers above every degree.
 # no, yes     What an answer such as "No, not at all" begins with.
 # no answer   Ways of declining the question.
+# sexes       The sexes, and the names of a column that holds them.
 # unordered   Answers that show a numbered list to be no scale.
 # none        Answers below every amount.
 # below, above  Words that make a number the end of an open band.
@@ -72,6 +73,7 @@ English:
   top: essential|absolutely essential|critical|crucial|certain
   no: no
   yes: yes
+  sexes: sex|gender|male|female|man|woman|men|women|boy|girl|m|f
   no answer: don't know...|dont know...|do not know...|did not know...|don't recall...|do not recall...
     |don't remember...|do not remember...|dk...|not sure...|unsure|prefer not...|would prefer not...
     |rather not...|would rather not...|refuse|refused|decline|declined|decline to...|declined to...
@@ -112,6 +114,7 @@ German:
   middle: weder...|teils...|neutral|unentschieden|mittel|mittelmäßig|gleich|stimme weder...|trifft teils...
   no: nein
   yes: ja
+  sexes: Geschlecht|männlich|weiblich|Mann|Frau|w
   no answer: weiß nicht...|weiß ich nicht|keine Angabe...|k. A.|keine Antwort|keine Meinung
     |kann ich nicht beurteilen|nicht beurteilbar|unbekannt
   unordered: andere|anderes|sonstige|sonstiges|Nord|Süd|verheiratet|geschieden
@@ -142,6 +145,7 @@ French:
   middle: ni...|neutre|moyen|moyenne|indifférent|mitigé
   no: non
   yes: oui
+  sexes: sexe|homme|femme|masculin|féminin|h
   no answer: ne sait pas...|ne sais pas...|je ne sais pas...|nsp|sans opinion|sans avis|sans réponse
     |ne se prononce pas|non concerné...|je préfère ne pas...|préfère ne pas...|refus|inconnu
   unordered: autre|autres|marié...|divorcé...
@@ -172,6 +176,7 @@ Spanish:
   middle: ni...|neutral|neutro|indiferente|indeciso|regular|medio|media|igual
   no: no
   yes: sí
+  sexes: sexo|hombre|mujer|masculino|femenino
   no answer: no sabe...|no sé...|no lo sé|ns/nc|no contesta|no responde|prefiero no...|no aplica
     |sin opinión|desconocido
   unordered: otro|otra|otros|otras|norte|sur|casado...
@@ -203,6 +208,7 @@ Portuguese:
   middle: nem...|não concordo nem...|não discordo nem...|neutro|indiferente|indeciso|regular|médio|média|igual
   no: não
   yes: sim
+  sexes: homem|mulher|feminino
   no answer: não sei...|não sabe...|ns/nr|não responde|não respondeu|prefiro não...|não se aplica|sem opinião
   unordered: outro|outra|outros|outras|sul
   none: nunca|nenhum|nenhuma
@@ -231,6 +237,7 @@ Italian:
   middle: né...|neutrale|neutro|indifferente|incerto|indeciso|medio|media|uguale
   no: no
   yes: sì
+  sexes: sesso|uomo|donna|maschio|femmina
   no answer: non so...|non sa...|non lo so|non saprei|non risponde|preferisco non...|non applicabile
   unordered: altro|altra|altri|sposato...
   none: mai|nessuno|nessuna
@@ -260,6 +267,7 @@ Dutch:
     |niet tevreden niet ontevreden|tevreden noch ontevreden|gemiddeld|gelijk
   no: nee
   yes: ja
+  sexes: geslacht|vrouw|v
   no answer: weet niet...|weet ik niet...|geen mening|geen antwoord|n.v.t.|nvt|niet van toepassing
     |zeg ik liever niet|wil niet zeggen|onbekend
   unordered: anders|overig|overige|noord|zuid|gehuwd

@@ -14,7 +14,7 @@ from rulecut.data.written.languages import words_of
 
 _LISTS = (
     *("hardly", "not at all", "not", "prefixes", "fillers", "middle", "top", "no", "yes"),
-    *("no answer", "unordered", "none", "below", "above", "or", "every"),
+    *("no answer", "sexes", "unordered", "none", "below", "above", "or", "every"),
 )
 _SHAPES: dict[str, type[Any]] = dict.fromkeys((*_LISTS, "degrees"), str)
 _SHAPES |= {"scales": list, "opposites": list, "amounts": dict}
@@ -49,6 +49,11 @@ def is_no_answer(level: str, languages: Sequence[Language] | None = None) -> boo
     return words.endswith(" n a") or any(
         x.is_a("no answer", words) for x in languages or built_in()
     )
+
+
+def is_of_sex(text: str) -> bool:
+    """True for "Female", "m", "Geschlecht" and their like."""
+    return any(language.is_a("sexes", words_of(text)) for language in built_in())
 
 
 def any_of(phrases: Iterable[str]) -> str:

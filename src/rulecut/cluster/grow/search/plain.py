@@ -13,6 +13,7 @@ from rulecut.cluster.grow.search.trees import Branch, CodedTree
 PRICES = {
     "condition": 0.02,  # In the mean rule.
     "or missing": 0.01,  # In any rule.
+    "rows missing": 0.5,  # Times the share of the rows that a question places without a value.
     "level": 0.05,  # Each after the second of a list.
     "fourth column": 0.15,
     "needless": 0.15,  # A condition that shuts out hardly any row which the rule's others let in.
@@ -115,7 +116,9 @@ def flaws(optimizer: Optimizer, tree: CodedTree) -> Iterator[tuple[str, float]]:
         mask = node.mask[: missing + 1]
         sides = mask, ~mask
         if data.nominal[j] or gaps:
-            held = np.bincount(codes[failed == 0], minlength=missing + 1) > 0
+            counts = np.bincount(codes[failed == 0], minlength=missing + 1)
+            held = counts > 0
+            yield "rows missing", (missing > 1) * counts[missing] / len(codes)
             listed = min(int(np.count_nonzero((held & side)[:missing])) for side in sides)
             yield "is missing", not listed
             yield "or missing", gaps * trees.leaf_count(node.yes if mask[missing] else node.no)

@@ -194,8 +194,8 @@ def _mostly(found: np.ndarray, texts: pa.Array, counts: np.ndarray) -> bool:
         return bool(found.all())
     strays, share = counts[~found], counts[found].sum() / counts.sum()
     open_classes = matches(texts.filter(~found), r"[<>≤≥]=? ?\d+|\d+ ?(?:\+|-\d+|[a-z -]*more)")
-    if found.sum() <= _FEW and open_classes.all():
-        return False  # 0, 1, 2, 3+
+    if found.sum() <= _FEW and (open_classes | (strays >= 5)).all():
+        return False  # 0, 1, 2, 3+; or 9, 10, 11, other
     if found.sum() > 20 and len(strays) <= 5:
         return True
     return bool(share >= 0.8 or (share > 0.5 and strays.sum() <= 2))
