@@ -18,9 +18,11 @@ class Finding(NamedTuple):
     rivals: tuple[int, ...] = ()
     """The other counts that slightly different evidence would have given."""
     slight: bool = False
-    """Whether they lead a cut of a table without groups by under five points, and gains go on."""
+    """Whether they lead by less than below, and the gains go on."""
     dominant: bool = False
     """Whether they explain half of the inertia, or the gains end with them."""
+    leads: bool = False
+    """Whether they lead a cut of a table without groups by five points or more."""
 
 
 def drops(gains: np.ndarray) -> np.ndarray:
@@ -44,8 +46,8 @@ def finding(evidence: pd.DataFrame) -> Finding:
     row = with_drops(evidence).loc[groups]
     kind: Kind = "separate" if separate and strict == count else "overlapping"
     ends = row["drop"] >= _END
-    slight, dominant = row["gap"] < 5 and not ends, row["held_out"] >= 50 or ends
-    return Finding(kind, groups, rivals, bool(slight), bool(dominant))
+    leads, dominant = bool(row["gap"] >= 5), bool(row["held_out"] >= 50 or ends)
+    return Finding(kind, groups, rivals, not (leads or ends), dominant, leads)
 
 
 def kind_at(found: Finding, evidence: pd.DataFrame, k: int) -> Kind:

@@ -25,6 +25,7 @@ from rulecut.core.notices import collect_notices
 Key = TypeVar("Key")
 
 _CLOSELY, _LOOSELY = 0.85, 0.65
+_PARTIAL = ("loosely", "partly", "groups", "apart")
 
 
 class Verdict(NamedTuple):
@@ -64,8 +65,10 @@ def judge_all(
             # So do heaps of zeros. Groups also account for how the columns go together.
             elif k > 2 and Telling(space).left_related(partition) > LEFT_RELATED:
                 relation = "apart"
-        if found.slight and relation in ("loosely", "partly", "groups"):
-            relation = "across"  # Slight groups are borderline. Only clear borders bear them out.
+        # Groups that hardly lead are borderline. Only segments that follow them bear them out.
+        cut = relation in ("loosely", "partly") and k != found.groups
+        if (cut and not found.leads) or (found.slight and relation in _PARTIAL):
+            relation = "across"
         if relation == "separate" and kind_at(found, evidence, k) != "separate":
             relation = "groups" if k == found.groups else "apart"
         summary = wording.about_segments(relation, k, found, int(evidence["rows"].iloc[0]))
