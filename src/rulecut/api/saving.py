@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from operator import call
 from pathlib import Path
 
 from rulecut.cluster.editing.history import History, spelled
@@ -78,11 +80,12 @@ def _write(run: Run, config: Config, draft: Layout) -> None:
         files[draft.top(kind)] = kind, gather(kind, {name: run[kind]}, details=details)[kind]
     if spec.path is None:
         files[draft.kept_input(name)] = "table", run["table"]
-    spread(lambda path: kinds.save(files[path][0], path, files[path][1]), files)
     record = {"config": config, "inputs": {name: run.digest}, "seed": spec.seed}
     record["versions"] = versions()
     write_text(draft.top("record"), json.dumps(record, indent=2, default=str))
-    write_outputs(Result(name, run.methods, run.made, draft))
+    tasks = [partial(write_outputs, Result(name, run.methods, run.made, draft))]
+    tasks += [partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items()]
+    spread(call, tasks, parallel=run.is_large)
 
 
 def _refuse_to_lose_edits(run: Run, folder: StrPath) -> None:

@@ -10,6 +10,7 @@ from scipy import special
 
 from rulecut.assess.estimates import CONFIDENCE, group_means, ratio
 from rulecut.assess.frames import stacked_frame
+from rulecut.core.compute.threads import MANY_ROWS, spread
 from rulecut.core.dtypes import TEXT
 from rulecut.data.columns import Column, number_text
 from rulecut.data.table import FORMING, described, row_weights, weight_column
@@ -59,26 +60,30 @@ def crosstab(
         ``adjusted`` is Holm's correction for the whole table. Where that is significant, ``mark``
         is 1 for higher and -1 for lower.
     """
-    labels, weights = np.asarray(labels), row_weights(weight_column(frame), len(frame))
+    labels, weights = np.asarray(labels, np.intp), row_weights(weight_column(frame), len(frame))
     k, counted = int(labels.max()) + 1, (labels >= 0) & (weights > 0)
-    blocks = []
-    for column, values in sorted(
-        described(frame, _ROLES), key=lambda p: p[0].role not in _ROLES[:2]
-    ):
+
+    def of_column(typed: tuple[Column, np.ndarray]) -> list[Line]:
+        (column, values), blocks = typed, []
         known = counted & (
             values < len(column.levels) if column.is_categorical else values == values
         )
         if not known.any():
-            continue
-        groups = labels[known].astype(np.intp)
+            return []
+        rows = slice(None) if known.all() else known
+        groups = labels[rows]
         base = _with_total(np.bincount(groups, minlength=k))
         about = {"column": column.name, "title": column.title, "formed": column.name in formed}
-        for line in _lines(column, values[known], weights[known], groups, k, least_rows):
+        for line in _lines(column, values[rows], weights[rows], groups, k, least_rows):
             cells: Line = {"level": "", "index": np.nan, "p_value": np.nan, "sign": 0.0} | line
             for name in ("value", "index", "p_value"):
                 cells[name] = np.where(base < least_rows, np.nan, cells[name])
             blocks.append(about | cells | {"cluster": [*range(k), TOTAL], "base": base})
-    table = stacked_frame(blocks, _CELLS)
+        return blocks
+
+    columns = sorted(described(frame, _ROLES), key=lambda typed: typed[0].role not in _ROLES[:2])
+    found = spread(of_column, columns, parallel=len(frame) >= MANY_ROWS)
+    table = stacked_frame([block for blocks in found for block in blocks], _CELLS)
     table["p_value"] = table["p_value"].mask(table["formed"])
     table["adjusted"] = _holm(table["p_value"].to_numpy())
     table["mark"] = table.pop("sign").where(table["adjusted"] < 1 - CONFIDENCE, 0).astype("int64")
@@ -97,7 +102,8 @@ def _lines(
         distinct, codes = np.unique(periods, return_inverse=True)
         levels = [*map(str, distinct)]
     else:
-        distinct = pd.unique(values)
+        if len(distinct := pd.unique(values[:1000])) <= _FEW_VALUES:
+            distinct = pd.unique(values)
         if not set(distinct[:3]) <= {0, 1} and not column.level_aliases:
             yield from _number(column, values, weights, groups, k, len(distinct) > _FEW_VALUES)
             return

@@ -1,7 +1,7 @@
 """The held-out evidence for each number of clusters. It needs no fitted method."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -82,11 +82,11 @@ def structure(
         return explained(test, fits(train, top, int(rng.integers(2**31))))
 
     with threadpool_limits(1):
-        references = References(points)
+        references, shared = References(points), partial(spread, parallel=len(points) > 1_000)
         for trials in range(3, most + 1, 2):  # Only borderline evidence gets more than three.
             tasks = [(shape, number) for shape in SHAPES for number in range(max(2, trials // 3))]
-            curves = np.reshape(spread(on_reference, tasks), (len(SHAPES), -1, top))
-            evidence = _summed_up(np.stack(spread(on_table, range(trials)), axis=1), curves)
+            curves = np.reshape(shared(on_reference, tasks), (len(SHAPES), -1, top))
+            evidence = _summed_up(np.stack(shared(on_table, range(trials)), axis=1), curves)
             if is_settled(evidence[:FIRST_BLOCK]):
                 break
     return evidence.assign(asked=evidence["k"].isin(ks), rows=rows).astype(_DTYPES)

@@ -190,7 +190,7 @@ def quick_bootstrap(
         serves=lambda number, k: (
             len(trees) == 1 or number % QUICK_REPLICATES < max(_QUICK_LEAST, _QUICK_LEAVES / k)
         ),
-        parallel=True,
+        parallel=len(space.table) > 1_000,
     )
 
 

@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     args = parser().parse_args(argv)
+    sys.setswitchinterval(0.0005)  # Else a thread waits 5 ms for its turn after each short kernel.
     try:
         with warnings.catch_warnings(), option_form("flag"):
             warnings.simplefilter("always", RulecutNotice)

@@ -44,7 +44,7 @@ def save_table(path: StrPath, frame: pd.DataFrame, file: str) -> None:
         if isinstance(values.dtype, pd.CategoricalDtype):
             categories[column] = [values.cat.categories.tolist(), bool(values.cat.ordered)]
             values = values.cat.codes
-        data[str(column)] = pa.array(values)
+        data[str(column)] = pa.array(values.reset_index(drop=True))
     store.write(path, "table", pa.table(data), **table_details(frame, file), categories=categories)
 
 

@@ -5,6 +5,9 @@ from importlib import import_module
 from threading import RLock
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
+from rulecut.core.compute.threads import spread
 from rulecut.core.notices import collect_notices
 from rulecut.pipeline.graph import PREPARATION, SPACE, Job, jobs
 from rulecut.pipeline.kinds import Stored
@@ -49,12 +52,21 @@ class Run(Result):
         """With every output made, and measured on all the rows."""
         self.progress = progress
         try:
-            for key in self.makers:
-                if key != SPACE:
-                    self[key]
+            with self._lock, collect_notices(), threadpool_limits(1):
+                while ready := self._ready():
+                    if any(SPACE in job.needs for job in ready):
+                        self[SPACE]
+                    spread(self._do, ready, parallel=self.is_large)
         finally:
             self.progress = silently
         return self.over_all_rows(self) if self.over_all_rows else self
+
+    def _ready(self) -> list[Job]:
+        """The jobs that are still to do, and wait for no other."""
+        lacking = self.makers.keys() - self.made.keys() - {SPACE}
+        waiting = (job for job in jobs(self.spec) if not lacking.isdisjoint(job.outputs))
+        blocked = lacking | ({SPACE} if PREPARATION in lacking else set())
+        return [job for job in waiting if blocked.isdisjoint(job.needs)]
 
     def under(self, spec: Spec, holding: Collection[Key] = ()) -> "Run":
         """The run for another spec, with those outputs that its differences do not touch.

@@ -34,4 +34,4 @@ def write_outputs(folder: Result) -> None:
         lambda: dataset.export_briefly(folder, first, export),
         lambda: write_pictures(first, figures),
     )
-    spread(call, jobs)
+    spread(call, jobs, parallel=folder.is_large)

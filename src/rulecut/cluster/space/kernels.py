@@ -48,10 +48,11 @@ def count_levels(
 def cluster_sums(
     z: np.ndarray, levels: np.ndarray, weights: np.ndarray, labels: np.ndarray, out: np.ndarray
 ) -> None:
-    """Per cluster: the weighted sums of the numbers, then the weight of each level."""
+    """Per cluster: the weighted sums of the numbers, the weight of each level, and its own."""
     p = z.shape[1]
     for i in range(len(labels)):
         w, sums = weights[i], out[labels[i]]
+        sums[len(sums) - 1] += w
         for j in range(p):
             sums[j] += w * z[i, j]
         for j in range(levels.shape[1]):

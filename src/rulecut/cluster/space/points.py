@@ -32,10 +32,12 @@ class Points:
     def means(self, labels: np.ndarray, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The weight and the mean of each cluster. An empty cluster has the mean 0."""
         labels = _for_kernels(labels)
-        mass = np.bincount(labels, self.weights, k)
-        sums = np.zeros((len(mass), len(self.metric)))
+        if labels.min(initial=0) < 0 or len(labels) != len(self):
+            raise ValueError("Each point needs a label from 0.")
+        sums = np.zeros((max(k, labels.max(initial=-1) + 1), len(self.metric) + 1))
         kernels.cluster_sums(self.z, self.levels, self.weights, labels, sums)
-        return mass, sums / np.where(mass > 0, mass, 1)[:, None]
+        mass = sums[:, -1].copy()
+        return mass, sums[:, :-1] / np.where(mass > 0, mass, 1)[:, None]
 
     def distances(self, labels: np.ndarray, means: np.ndarray) -> np.ndarray:
         """The squared distance from each point to the mean that its label names."""
@@ -105,9 +107,11 @@ class Points:
             for start in range(0, len(self), 2**16):
                 z = self.z[start : start + 2**16]
                 moments[:p, :p] += z.T @ (z * self.weights[start : start + 2**16, None])
+            sums = np.zeros((width - p, width + 1))
             for column in self.levels.T:
                 labels = column.astype(np.int32)
-                kernels.cluster_sums(self.z, self.levels, self.weights, labels, moments[p:])
+                kernels.cluster_sums(self.z, self.levels, self.weights, labels, sums)
+            moments[p:] = sums[:, :-1]
             moments[:p, p:] = moments[p:, :p].T
             moments -= self.weights.sum() * np.outer(self.mean, self.mean)
             values, axes = np.linalg.eigh(self.euclidean(self.euclidean(moments).T))

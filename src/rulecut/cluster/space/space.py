@@ -95,7 +95,13 @@ class Space:
 
     def points(self, table: Table | None = None) -> Points:
         """The rows of the table, or of another with the same columns, as points."""
-        table = self.table if table is None else table.without_unseen()
+        return self._own_points if table is None else self._points(table.without_unseen())
+
+    @cached_property
+    def _own_points(self) -> Points:
+        return self._points(self.table)
+
+    def _points(self, table: Table) -> Points:
         numeric = self.scale > 0
         z = table.numbers if numeric.all() else table.numbers[:, numeric]
         z = np.subtract(z, self.centre[numeric], order="C")

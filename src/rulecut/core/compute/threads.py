@@ -13,6 +13,9 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
+MANY_ROWS = 20_000
+"""With fewer, tasks that are partly in Python only take turns at the interpreter, and lose time."""
+
 
 def thread_count() -> int:
     """The cores open to this process, capped by OMP_NUM_THREADS and NUMBA_NUM_THREADS."""

@@ -62,7 +62,7 @@ def _unzipped(path: Path, most: int | None) -> bytes:
             while zipped and most is None and (block := stream.read(1 << 24)):
                 check_bytes(size := size + len(block))
             stream.seek(0)
-            data = stream.read(most or size or -1)
+            data = stream.read(most or size or -1) if zipped or most else path.read_bytes()
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise RulecutError(f"The gzip file is damaged or cut short ({error}).") from None
     for start in range(0, len(data) - MAX_LINE_BYTES, MAX_LINE_BYTES):
