@@ -175,8 +175,7 @@ def test_compiling_ahead_makes_the_very_kernels_that_a_search_calls():
     search(as_space(np.random.default_rng(0).normal(size=(200, 3))), 6, effort=0.05)
     used = best_splits, mark_codes, refine, route, separate
     before = [kernel.signatures for kernel in used]
-    precompile.call_first_half()
-    precompile.call_second_half()
+    precompile.call_late_kernels()
     assert all(before)
     assert [kernel.signatures for kernel in used] == before
     assert not awaits_compiling(refine)

@@ -209,11 +209,14 @@ def best_grouping(
     total: np.ndarray,
     metric: np.ndarray,
     least: float,
-    exact_levels: int,
+    exact_levels: int | None,
     block: np.ndarray,
     yes: np.ndarray,
 ) -> float:
-    """The best two-way grouping of the levels present. Marks one of its groups in ``yes``."""
+    """The best two-way grouping of the levels present. Marks one of its groups in ``yes``.
+
+    With None for ``exact_levels``, the shortcut for many levels is not even compiled.
+    """
     present, size = block[-1], 0
     for level in range(len(sums)):
         yes[level] = False
@@ -232,11 +235,12 @@ def best_grouping(
         for b in range(a + 1 if size <= _MANY_LEVELS else 0):
             dot = _centred_dot(own, sums[int64(present[b])], total, metric)
             gram[a, HEAD + b] = gram[b, HEAD + a] = dot
-    if size > exact_levels:
+    best = -1.0
+    if exact_levels is not None and size > exact_levels:
         if size > _MANY_LEVELS:
             _sparse_dots(sums, present, total, metric, gram, work)
         best = _try_likely_groupings(gram, total, least, work, found)
-    else:
+    if best < 0:
         best = _try_every_grouping(gram, total, least, work[0], found)
     for a in range(size):
         yes[int64(present[a])] = found[HEAD + size + a] > 0

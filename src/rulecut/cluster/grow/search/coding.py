@@ -41,8 +41,10 @@ class Problem:
         return int(self.data.widths[self.data.nominal].max(initial=1)) - 1
 
     @property
-    def exact_levels(self) -> int:
-        """Up to how many levels every grouping is tried."""
+    def exact_levels(self) -> int | None:
+        """Up to how many levels every grouping is tried. None if no column has more."""
+        if self.most_levels < _QUICK_LEVELS:
+            return None
         return _QUICK_LEVELS if self.quick else EXACT_LEVELS
 
     @property

@@ -66,7 +66,7 @@ def value_of(data: Coded, summary: np.ndarray) -> float:
 def best_splits(
     data: Coded,
     rows: np.ndarray,
-    exact_levels: int,
+    exact_levels: int | None,
     sums: np.ndarray,
     block: np.ndarray,
     gains: np.ndarray,
@@ -106,7 +106,7 @@ def look_ahead(
     asked: np.ndarray,
     sides: np.ndarray,
     parts: np.ndarray,
-    exact_levels: int,
+    exact_levels: int | None,
     sums: np.ndarray,
     block: np.ndarray,
     gains: np.ndarray,

@@ -46,7 +46,7 @@ class Optimizer:
         self._kept = 0
 
     @cached_property
-    def _tools(self) -> tuple[int, np.ndarray, np.ndarray]:
+    def _tools(self) -> tuple[int | None, np.ndarray, np.ndarray]:
         """The limit and the scratch of `kernels.best_splits`."""
         sums = aligned_zeros(self.width + 2, len(self.data.metric))
         return self.problem.exact_levels, sums, grouping_block(self.problem.most_levels + 1)

@@ -1,7 +1,7 @@
 """Compiling the search's kernels in a second process, on the first run after an install.
 
-Numba compiles on one core. So another core puts the search's kernels in the cache while this
-process compiles the others, which take about as long. Nothing depends on that second process.
+Numba compiles on one core. So another core puts some kernels in the cache while this process
+compiles the others, which take about as long. Nothing depends on that second process.
 """
 
 import os
@@ -12,17 +12,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from rulecut.cluster.baselines.lloyd import seeded
-from rulecut.cluster.grow.divclus import divclus
 from rulecut.cluster.grow.search.coding import coded_problem
 from rulecut.cluster.grow.search.optimizer import Optimizer
 from rulecut.cluster.grow.search.refine_kernels import refine
 from rulecut.cluster.grow.search.simplify import simplified
 from rulecut.cluster.space.points import Points
-from rulecut.cluster.space.space import as_space
 from rulecut.core.compute.cache import awaits_compiling
 from rulecut.core.compute.threads import thread_count
-from rulecut.core.notices import collect_notices
 from rulecut.data.table import as_table
 from rulecut.partitions.matching import matched_totals
 
@@ -39,33 +35,21 @@ def compiling_ahead(progress: Callable[[str], None] = lambda step: None) -> Iter
     command, silent = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
     with subprocess.Popen(command, env=env, stdin=silent, stdout=silent, stderr=silent) as child:
         try:
-            call_first_half()
             yield
         finally:
             child.kill()
 
 
-def call_first_half() -> None:
-    """Without categories, since the second process compiles the grouping of their levels."""
-    rng, rows = np.random.default_rng(0), np.arange(4)
-    with collect_notices():
-        space = as_space(rng.normal(size=(200, 2)))
-        divclus(space, 4)
-        seeded(space.points().distinct()[0], 2, rng)
-    matched_totals(np.ones((1, 2, 2), np.int64))
-    _optimizer().separating(rows, (rows // 2).astype(np.int32), 0, rng, 0)
-
-
-def call_second_half() -> None:
-    optimizer = _optimizer()
-    simplified(optimizer, optimizer.refine(optimizer.grow(None, 2)).tree)
-
-
-def _optimizer() -> Optimizer:
-    table = as_table(np.arange(8.0).reshape(4, 2))
+def call_late_kernels() -> None:
+    """Those that every table needs, but only after about as many others."""
+    table, rows = as_table(np.arange(8.0).reshape(4, 2)), np.arange(4)
     points = Points(table.numbers, table.codes, np.ones(2), table.weights)
-    return Optimizer(coded_problem(table, points, table.weights, 1.0), None)
+    optimizer = Optimizer(coded_problem(table, points, table.weights, 1.0), None)
+    optimizer.refine(None)
+    halves = (rows // 2).astype(np.int32)
+    simplified(optimizer, optimizer.separating(rows, halves, 0, np.random.default_rng(0), 0))
+    matched_totals(np.ones((1, 2, 2), np.int64))
 
 
 if __name__ == "__main__":
-    call_second_half()
+    call_late_kernels()
