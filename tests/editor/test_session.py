@@ -189,3 +189,14 @@ def test_segments_from_a_frame_get_a_folder(opened, table):
         assert client.do("k", k=3) and client.view(tab="columns")
     assert load_segments(client.folder).rules() == found.with_k(3).rules()
     assert repeated(client.folder).rules() == found.with_k(3).rules()
+
+
+def test_a_study_is_edited_in_a_new_folder(opened, table):
+    study, own = table.with_name("study"), ["--clusters", "2-3", "--methods", "divclus", "ward"]
+    assert main(["run", str(ROOT / "data/protein.csv"), *own, "--out", str(study)]) == 0
+    before = contents(study)
+    with opened(study) as client:
+        assert client.tree.rules() == load_segments(study).tree.rules()
+        assert client.do("k", k=3) and client.do("rename", segment=0, name="Mine")
+        assert client.session.complete() and all(client.view(tab=tab) for tab in TABS)
+    assert load_segments(client.folder).names[0] == "Mine" and contents(study) == before
