@@ -200,3 +200,18 @@ def test_a_study_is_edited_in_a_new_folder(opened, table):
         assert client.do("k", k=3) and client.do("rename", segment=0, name="Mine")
         assert client.session.complete() and all(client.view(tab=tab) for tab in TABS)
     assert load_segments(client.folder).names[0] == "Mine" and contents(study) == before
+
+
+def test_work_on_a_dropped_file_is_offered_after_a_restart(opened, table):
+    with opened() as first:
+        assert "left off" not in first.view()
+        assert first.send("upload/table", table.read_bytes(), name=table.name)[0] == 204
+        first.session.wait()
+        assert first.do("rename", segment=0, name="Kept")
+    table.with_name("other-segments").mkdir()
+    with opened() as second:
+        assert "shop-segments" in second.view() and "other-segments" not in second.view()
+        for name in ("other-segments", "..", str(first.folder)):
+            assert second.send("do", json.dumps({"do": "resume", "folder": name}).encode())[0] == 400
+        assert second.do("resume", folder="shop-segments")
+        assert (second.folder, second.tree.names[0]) == (first.folder, "Kept")

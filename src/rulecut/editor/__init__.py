@@ -4,6 +4,7 @@ Every view is rendered here, and every step is a change of the folder's config. 
 only sends steps and shows views.
 """
 
+import sys
 import webbrowser
 from contextlib import suppress
 from functools import partial
@@ -18,6 +19,7 @@ def open_segments(run: Run) -> Run:
     """The segments as the user left them. They are saved in a new folder on the way."""
     session = Session()
     session.open(partial(opening.from_run, run))
+    print("The page is at this address. Press Finish there to get the segments.", file=sys.stderr)
     edit(session)
     return session.step.run if session.steps else run
 

@@ -40,6 +40,15 @@ def holds_results(place: str | Path) -> bool:
     return any(Layout(place).top(kind).is_file() for kind in ("config", "record", "scores"))
 
 
+def earlier(out: Path | None) -> list[Path]:
+    """The folders in which work may have been left, latest first. No file in them is read."""
+    changes = {}
+    for path in [out] if out else Path.cwd().glob("*-segments*"):
+        with suppress(OSError):
+            changes[path] = Layout(path).top("config").stat().st_mtime
+    return sorted(changes, key=changes.__getitem__, reverse=True)
+
+
 def from_folder(path: Path, dataset: str | None, progress: Progress) -> Opened:
     """The config decides, since it may be steps ahead of the results."""
     folder, layout = Folder(path), Layout(path)

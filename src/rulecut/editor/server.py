@@ -133,6 +133,10 @@ def _do(session: Session, do: str, version: int = -1, **arguments: Any) -> None:
         session.cancel()
         session.complete()
         session.over.set()
+    elif do == "resume":
+        path = {each.name: each for each in opening.earlier(session.out)}[arguments["folder"]]
+        if not session.steps:  # Another tab may have opened something meanwhile.
+            session.open(partial(opening.from_folder, path, None))
     elif do == "go":
         session.go_to(version, int(arguments["position"]))
     else:

@@ -16,7 +16,7 @@ from rulecut.assess.words import trust
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import as_notice, collect_notices
 from rulecut.data.columns import USABLE_KINDS
-from rulecut.editor import steps
+from rulecut.editor import opening, steps
 from rulecut.editor.columns import listed_columns, themes
 from rulecut.editor.distributions import at_question
 from rulecut.editor.history import Step, start_of
@@ -45,6 +45,7 @@ DOWNLOADS = {
     "segments.xlsx": ("Workbook", "Excel, with every column by segment."),
     "labels.csv": ("Labels", "Each row's id and its segment, as CSV."),
 }
+_MOST_FOLDERS = 6
 
 assert TEMPLATES.loader
 _TEMPLATES = TEMPLATES.overlay(loader=ChoiceLoader([PackageLoader(__package__), TEMPLATES.loader]))
@@ -95,9 +96,11 @@ def view(session: Session, asked: Mapping[str, str], token: str) -> dict[str, An
         values["checked"] = checked[1] if checked and checked[0] is step else None
         with collect_notices():
             values |= _OF_TAB[tab](step, asked)
+    else:
+        values["earlier"] = opening.earlier(session.out)[:_MOST_FOLDERS]
     html = _TEMPLATES.get_template("editor.html").render(values)
     title = f"{step.run.table['file']}: rulecut" if step else "rulecut"
-    return state | {"html": html, "title": title, "kept": f"The results are in {values['folder']}."}
+    return state | {"html": html, "title": title, "folder": str(values["folder"] or "")}
 
 
 def _cards(step: Step, history: list[Step]) -> list[Card]:

@@ -49,7 +49,8 @@ async function refresh({ reset = false, poll = false } = {}) {
   } catch (error) {
     if (own !== asked || ended) return;
     state.stamp = "";
-    tell(error instanceof TypeError ? "rulecut has stopped. Every step was saved. To go on, run rulecut open again." : error.message);
+    const again = state.folder ? `Every step was saved. To go on, run: rulecut open "${state.folder}"` : "To go on, run: rulecut open";
+    tell(error instanceof TypeError ? `rulecut has stopped. ${again}` : error.message);
   }
   timer = setTimeout(refresh, state.busy || root.querySelector(".pending") ? 200 : 1000, { poll: true });
 }
@@ -99,7 +100,7 @@ async function take(element, fields = {}) {
   await fetch(address("do"), { method: "POST", body: JSON.stringify(step) }).catch(() => null);
   const last = root.querySelector(".status");
   root.replaceChildren(last);
-  tell(`Finished. You can close this tab. ${state.kept}`, false);
+  tell(`Finished. You can close this tab. The results are in ${state.folder}.`, false);
 }
 
 function submit(form) {
