@@ -1,7 +1,9 @@
 """Steps, as the server takes them, against the commands and the library."""
 
 import json
+import re
 import shutil
+from html import unescape
 from threading import Event
 
 import numpy as np
@@ -15,6 +17,7 @@ from rulecut.api import saving
 from rulecut.api.splitting import best_splits
 from rulecut.cli import main
 from rulecut.editor import opening, steps
+from rulecut.editor.columns import listed_columns
 from rulecut.editor.distributions import at_question
 from rulecut.editor.views import TABS
 
@@ -215,3 +218,30 @@ def test_work_on_a_dropped_file_is_offered_after_a_restart(opened, table):
             assert second.send("do", json.dumps({"do": "resume", "folder": name}).encode())[0] == 400
         assert second.do("resume", folder="shop-segments")
         assert (second.folder, second.tree.names[0]) == (first.folder, "Kept")
+
+
+def test_codes_are_listed_as_categories_and_their_reason_is_given_once(opened, table):
+    rows = pd.read_csv(table)
+    rows.assign(region=rows.index % 5 + 1, browser=rows.index % 7 + 1).to_csv(table, index=False)
+
+    def kinds():
+        return {each.column.name: each.kind for each in listed_columns(client.session.step.run)}
+
+    with opened(table) as client:
+        assert (kinds()["region"], kinds()["browser"]) == ("nominal", "nominal")
+        assert client.view(tab="columns").count("read as codes") == 1
+        assert client.do("kind", column="region", kind="numeric")
+        assert (kinds()["region"], kinds()["browser"]) == ("numeric", "nominal")
+
+
+def test_a_log_is_rolled_up_by_a_button_and_not_by_an_option(opened, table):
+    rows = pd.read_csv(table)[["spend", "channel"]]
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(rows.index, "D")
+    customers = [f"C{n % 60}" for n in rows.index]
+    rows.assign(customer_id=customers, order_date=dates).to_csv(table, index=False)
+    with opened(table) as client:
+        assert client.session.complete()
+        html = client.view()
+        (step,) = re.findall(r'data-do="([^"]+)">Segment the customers', html)
+        assert "looks like a log" in html and "`per" not in html
+        assert client.do(**json.loads(unescape(step))) and client.tree.n_rows == 60

@@ -14,9 +14,11 @@ _SAMPLE_ROWS = 50_000
 
 class Listed(NamedTuple):
     column: Column
+    kind: str
+    """As the segments take it, for which numbers can be codes of categories."""
     values: Distribution | None
     reasons: list[str]
-    """What the reader made of it, and then what was done to prepare it."""
+    """What was done to prepare it. What holds for several columns is told at the first."""
     tickable: bool
 
 
@@ -25,14 +27,27 @@ def listed_columns(run: Run) -> list[Listed]:
     frame = frame.sample(_SAMPLE_ROWS, random_state=0) if len(frame) > _SAMPLE_ROWS else frame
     free = (each for each in preparation.columns if each.in_inertia or each.role == "aside")
     tickable = {column.name for column in source_columns(free)}
-    found = []
+    codes = {
+        name
+        for each in preparation.decisions
+        if each.code == "level_codes"
+        for name in each.columns
+    }
+    found: list[Listed] = []
+    told: dict[int, str] = {}
     for column in run.columns:
         values = None
         if column.kind in USABLE_KINDS and column.name in frame:
             values = distribution(Question(column), column_values(column, frame), _BARS)
-        done = (each for each in preparation.decisions if column.name in each.columns)
-        reasons = [f"{each.action} {each.reason}" for each in done]
-        found.append(Listed(column, values, reasons, column.name in tickable))
+        reasons = []
+        for number, each in enumerate(preparation.decisions):
+            if column.name in each.columns:
+                reasons.append(told.get(number, f"{each.action} {each.reason}"))
+                told.setdefault(number, f"See {column.title}.")
+        kind = "nominal" if column.name in codes else column.kind
+        found.append(
+            Listed(column, kind, values, [*dict.fromkeys(reasons)], column.name in tickable)
+        )
     return found
 
 
