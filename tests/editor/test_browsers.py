@@ -1,6 +1,7 @@
 """From a table to the slides in each browser, with the results of the commands."""
 
 import shutil
+from threading import Event
 from urllib.parse import urlsplit
 
 import pandas as pd
@@ -10,6 +11,7 @@ from present.firefox import firefox, until
 
 from rulecut import load_segments
 from rulecut.cli import main
+from rulecut.editor import views
 
 pytestmark = pytest.mark.slow
 
@@ -128,3 +130,21 @@ def test_firefox_edits_by_keyboard(client, table, tmp_path):
     assert main(["segment", "--out", str(client.folder)]) == 0
     assert load_segments(client.folder).tree.sizes == client.tree.sizes
     assert slide_texts(slides) == slide_texts(client.folder / "datasets/shop/export/segments.pptx")
+
+
+def test_a_long_name_is_shown_whole_and_a_slow_view_says_so(client, browser, monkeypatch):
+    name, go_on = "High Administrative Duration, high Informational Duration", Event()
+    monkeypatch.setattr(views, "best_splits", lambda run, label: go_on.wait(60) and [])
+    assert client.do("rename", segment=0, name=name)
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as tabs:
+        page = tabs.new_page()
+        page.goto(client.address)
+        shown = page.locator(".leaf.c0 .name b")
+        assert shown.inner_text() == name and shown.evaluate("b => b.scrollWidth <= b.clientWidth")
+        try:
+            page.click(".leaf.c0 .button")
+            page.locator(".status", has_text="Working").wait_for()
+        finally:
+            go_on.set()
+        page.wait_for_selector("main:not([aria-busy]) .merges")
+        assert "Working" not in page.inner_text(".status")

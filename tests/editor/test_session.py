@@ -18,8 +18,9 @@ from rulecut.api.splitting import best_splits
 from rulecut.cli import main
 from rulecut.editor import opening, steps
 from rulecut.editor.columns import listed_columns
-from rulecut.editor.distributions import at_question
+from rulecut.editor.distributions import at_question, distribution
 from rulecut.editor.views import TABS
+from rulecut.tree.questions import Question
 
 pytestmark = pytest.mark.slow
 
@@ -133,10 +134,12 @@ def test_a_step_does_not_wait_for_an_older_report_nor_is_undone_by_it(client, mo
         assert client.do("rename", segment=0, name="First") and begun.wait(120)
         assert client.do("rename", segment=0, name="Second")
         assert len(config(client.folder)["edits"]) == 2 and "Measuring" in client.view()
+        assert "catching up" in client.view(tab="take")
     finally:
         go_on.set()
     assert client.session.complete() and load_segments(client.folder).names[0] == "Second"
     assert len(config(client.folder)["edits"]) == 2 and "Measuring" not in client.view()
+    assert "datasets/shop/export" in client.view(tab="take")
 
 
 def test_newer_work_is_never_overwritten(client):
@@ -215,7 +218,9 @@ def test_work_on_a_dropped_file_is_offered_after_a_restart(opened, table):
     with opened() as second:
         assert "shop-segments" in second.view() and "other-segments" not in second.view()
         for name in ("other-segments", "..", str(first.folder)):
-            assert second.send("do", json.dumps({"do": "resume", "folder": name}).encode())[0] == 400
+            assert (
+                second.send("do", json.dumps({"do": "resume", "folder": name}).encode())[0] == 400
+            )
         assert second.do("resume", folder="shop-segments")
         assert (second.folder, second.tree.names[0]) == (first.folder, "Kept")
 
@@ -245,3 +250,11 @@ def test_a_log_is_rolled_up_by_a_button_and_not_by_an_option(opened, table):
         (step,) = re.findall(r'data-do="([^"]+)">Segment the customers', html)
         assert "looks like a log" in html and "`per" not in html
         assert client.do(**json.loads(unescape(step))) and client.tree.n_rows == 60
+
+
+def test_the_axis_does_not_put_a_long_tail_to_scale(client):
+    on_age(client)
+    question, even = Question(client.tree.splits[0].question.column), np.arange(1000.0)
+    assert distribution(question, even).axis == ["0", "999"]
+    tails = distribution(question, np.append(even, [-9000, -8000, 8000, 9000]))
+    assert tails.axis == ["up to 50", "over 950"] and tails.ends == ["-9,000", "9,000"]

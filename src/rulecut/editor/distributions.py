@@ -31,6 +31,8 @@ class Distribution(NamedTuple):
     missing: int
     ends: list[str]
     """The lowest value and the highest, if any is known."""
+    axis: list[str]
+    """The same, but for an end whose bar gathers a long tail and so is not to scale."""
 
     @property
     def highest(self) -> int:
@@ -54,11 +56,11 @@ def distribution(question: Question, values: np.ndarray, bars: int = _BARS) -> D
             Bar(str(level), column.level_title(level), counts[code], code in question.codes)
             for code, level in enumerate(column.levels)
         ]
-        return Distribution(
-            found, sum(counts[len(found) :]), [bar.title for bar in found[:1] + found[-1:]]
-        )
+        titles = [bar.title for bar in found[:1] + found[-1:]]
+        return Distribution(found, sum(counts[len(found) :]), titles, titles)
     known = np.sort(values[~np.isnan(values)])
     cuts = _cuts(column, known, bars)
+    far = 2 * max(np.diff(cuts), default=math.inf)
     if math.isfinite(now := question.threshold):  # It takes the place of the cut that it is like.
         cuts[(place := max(0, int(np.searchsorted(cuts, now, "right")) - 1)) : place + 1] = [now]
     ends = np.searchsorted(known, cuts, "left" if column.kind == "date" else "right")
@@ -67,7 +69,12 @@ def distribution(question: Question, values: np.ndarray, bars: int = _BARS) -> D
     sides = [cut <= now for cut in (*cuts, math.inf)]
     found = list(map(Bar, places, places, counts, sides))
     extremes = [_rounded(column, float(end)) for end in (*known[:1], *known[-1:])]
-    return Distribution(found, len(values) - len(known), extremes)
+    axis, dated = list(extremes), column.kind == "date"
+    if cuts and cuts[0] - known[0] > far and known[0] < known[max(0, ends[0] - 1)]:
+        axis[0] = f"{'before' if dated else 'up to'} {_rounded(column, float(cuts[0]))}"
+    if cuts and known[-1] - cuts[-1] > far and known[min(ends[-1], len(known) - 1)] < known[-1]:
+        axis[1] = f"{'from' if dated else 'over'} {_rounded(column, float(cuts[-1]))}"
+    return Distribution(found, len(values) - len(known), extremes, axis)
 
 
 def _rounded(column: Column, value: float) -> str:

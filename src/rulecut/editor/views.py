@@ -84,6 +84,7 @@ def view(session: Session, asked: Mapping[str, str], token: str) -> dict[str, An
             "failed": session.failed,
             "folder": session.folder and session.folder.path,
             "stuck": session.stuck,
+            "written": session.written,
         }
     step = history[values["position"]] if history else None
     tab = asked["tab"] if asked.get("tab") in TABS else "segments"

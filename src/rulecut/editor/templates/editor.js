@@ -183,7 +183,11 @@ on("drop", (_, event) => {
 });
 on("hashchange", async () => {
   state.then = null;
+  // The best splits or the candidates can take seconds. The next view ends both signs of that.
+  root.querySelector("main")?.setAttribute("aria-busy", "true");
+  const slow = setTimeout(() => state.stale && tell("Working…", false), 600);
   await refresh({ reset: true });
+  clearTimeout(slow);
   if (!where().tab) document.getElementById("panel")?.focus({ preventScroll: true });
 });
 refresh();
