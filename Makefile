@@ -12,7 +12,7 @@ run: bytecode
 test: $(VENV)/.dev bytecode
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-# The library's tests: no whole run, server or long simulation.
+# The library and `segment`: no workflow, server or long simulation, and two cases of each test.
 test-quick: $(VENV)/.dev bytecode
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow" $(ARGS)
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,8 @@ import pytest
 from present import runs
 
 WHOLE_RUNS = {"cli", "workflow", "present", "sources"}
-QUICK_SEEDS = 4
+CHEAP = {"core", "data"}
+QUICK_CASES = 2
 LOOPBACK_ONLY = [
     "--disable-background-networking",
     "--no-proxy-server",
@@ -16,13 +18,15 @@ LOOPBACK_ONLY = [
 
 
 def pytest_collection_modifyitems(items):
-    """Slow are whole runs, the real tables, and all but a property test's first seeds."""
+    """Slow are whole runs, the real tables, and all but the first cases of a test that fits."""
+    cases = Counter()
     for item in items:
-        seed = item.callspec.params.get("seed") if hasattr(item, "callspec") else None
+        folder, test = item.path.parent.name, item.nodeid.partition("[")[0]
+        cases[test] += 1
         if (
-            item.path.parent.name in WHOLE_RUNS
+            folder in WHOLE_RUNS
             or "real_data" in getattr(item, "fixturenames", ())
-            or (seed or 0) >= QUICK_SEEDS
+            or (cases[test] > QUICK_CASES and folder not in CHEAP)
         ):
             item.add_marker(pytest.mark.slow)
 

@@ -34,6 +34,7 @@ def test_fishers_test(seed):
     assert fisher(a, m, b, n) == pytest.approx(min(1, 2 * tail), rel=1e-6)
 
 
+@pytest.mark.slow
 def test_fresh_draws_seldom_raise_the_alarm(found):
     assert sum(found.drift(fresh(300, seed)).drifted for seed in range(1, 41)) <= 4
 

@@ -38,6 +38,7 @@ def asked(model):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("estimator", [DivClus(), RuleSearch(effort=0.05)], ids=str)
+@pytest.mark.slow
 def test_scikit_learn_s_checks(estimator):
     assert "passed" in {result["status"] for result in check_estimator(estimator)}
 

@@ -71,6 +71,7 @@ def watch():
     return hook
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_write_leaves_the_old_folder_or_the_new(folder, watch, tmp_path, monkeypatch):
     """A copy that is taken before a write is what a kill at that moment would leave."""
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
@@ -180,6 +181,7 @@ def test_notes_typed_into_labels_are_not_overwritten(folder, rows, tmp_path):
     assert "call back" in noted == labels.read_text()
 
 
+@pytest.mark.slow
 def test_a_name_stays_with_its_rule_on_other_rows(tmp_path):
     table, out = shutil.copy(RAW / "tiers-jan.csv", tmp_path / "tiers.csv"), tmp_path / "out"
     assert command("segment", table, "--out", out, "-k", 4) == 0
@@ -199,6 +201,7 @@ def test_a_name_stays_with_its_rule_on_other_rows(tmp_path):
     assert load_segments(out).rules() == segment(table, k=4).rules()
 
 
+@pytest.mark.slow
 def test_kept_rules_follow_their_levels_and_not_their_codes(tmp_path):
     rows, table, out = customers()[0], tmp_path / "rows.csv", tmp_path / "out"
     rows.to_csv(table, index=False)
@@ -213,6 +216,7 @@ def test_kept_rules_follow_their_levels_and_not_their_codes(tmp_path):
 
 
 @pytest.mark.parametrize("version", ["v2", "v3"])
+@pytest.mark.slow
 def test_an_edited_folder_of_an_earlier_release_keeps_its_rules(version, tmp_path):
     out = shutil.copytree(TESTS / "golden" / version / "segments", tmp_path / "out")
     before = load_segments(out)

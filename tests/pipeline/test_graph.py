@@ -22,6 +22,7 @@ CATALOGUE = {
 METHODS = ["divclus", "search", "ward", "ward_kmeans", "kmeans"]
 
 
+@pytest.mark.slow
 def test_the_rules_read_and_write_what_the_table_declares(tmp_path):
     project = Project(tmp_path, datasets=list(CATALOGUE), catalogue=CATALOGUE, methods=METHODS)
     status, log = project.attempt("--dry-run")

@@ -22,7 +22,12 @@ RUDE = Column(
     "ordinal",
     levels=("No", "Yes, a bit", "Yes, very"),
 )
-COLUMNS = {column.name: column for column in (RUDE, SPEND, JOINED, SENIOR, NET, TV, SIZE, PRICE)}
+BOX = Column("q8", "nominal", levels=("Not selected", "Your weight"))
+DISHES = [
+    Column(f"Do you like the cuisine of {country}?", "nominal", levels=("No", "Yes"))
+    for country in ("Peru", "Laos", "Chad")
+]
+COLUMNS = {c.name: c for c in (RUDE, SPEND, JOINED, SENIOR, NET, TV, SIZE, PRICE, BOX, *DISHES)}
 
 
 def named(*segments, rare=()):
@@ -47,6 +52,9 @@ def levels(column, *codes):
         (Condition(SPEND, low=9), [cell(SPEND, 0.1)], "Higher Total Spend"),
         (Condition(SPEND, low=9), [cell(SPEND, -1)], "Total Spend over 9"),
         (Condition(SPEND, 1, 9), [cell(SPEND, -0.3)], "Mid Total Spend"),
+        (Condition(SPEND, 1, 9), [cell(SPEND, 0.8)], "Fairly high Total Spend"),
+        (levels(BOX, 0), [], "Not: Your weight"),
+        (levels(DISHES[0], 1), [], "Peru: Yes"),
         (Condition(SPEND, 1, 1, missing=True), [], "Total Spend missing"),
         (Condition(JOINED, low=9), [cell(JOINED, 1)], "Recent joined on"),
         (Condition(SENIOR, low=0.5), [], "Senior Citizen"),

@@ -93,6 +93,7 @@ def test_a_single_column(fit, X):
     assert labels[0] == labels[1] != labels[2]
 
 
+@pytest.mark.slow
 def test_more_columns_than_rows(fit):
     X = np.random.default_rng(0).normal(size=(5, 60))
     model = fit(X, 3)

@@ -48,7 +48,7 @@ def own_parts(names: Sequence[str]) -> dict[str, str]:
         starts = Counter(tuple(own[:n]) for own in parts.values() for n in range(2, len(own)))
         for name, own in parts.items():
             shared = max((n for n in range(len(own)) if starts[tuple(own[:n])] > 2), default=0)
-            while shared and shared < len(own) - 1 and own[shared].casefold() in {"the", "-"}:
+            while shared and shared < len(own) - 1 and own[shared].casefold() in {"the", "of", "-"}:
                 shared += 1
             parts[name] = own[shared:][::-1]
     return {

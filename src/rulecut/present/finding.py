@@ -13,6 +13,7 @@ from rulecut.core.phrases import counted, joined, percent
 from rulecut.data.columns import Column
 from rulecut.data.derived import source_columns
 from rulecut.pipeline.result import Record
+from rulecut.prepare.names import own_parts
 from rulecut.present.outcome import Outcome
 from rulecut.present.segmentation import Line, Segment, Segmentation
 from rulecut.present.wording import TRUST
@@ -260,11 +261,12 @@ def _means(shown: Segmentation) -> list[Column]:
     return [each for each in by_name.values() if each.derived and each.derived.how == "mean"]
 
 
-def _of_mean(shown: Segmentation, column: Column) -> str:
+def of_mean(shown: Segmentation, column: Column) -> str:
     assert column.derived
     items, mirrors = column.derived.sources, column.derived.mirrors
+    parts = own_parts([item.title for item in items])
     names = [
-        item.title + " (reversed)" * (mirror is not None)
+        parts[item.title] + " (reversed)" * (mirror is not None)
         for item, mirror in zip_longest(items, mirrors)
     ]
     if len(names) > _MOST_NAMED:
@@ -277,7 +279,7 @@ def _of_mean(shown: Segmentation, column: Column) -> str:
 
 
 def _reading(shown: Segmentation) -> str:
-    sentences = [_of_mean(shown, column) for column in _means(shown)]
+    sentences = [of_mean(shown, column) for column in _means(shown)]
     if any(segment.traits for segment in shown.segments):
         sentences.append(
             "The points under each segment are what else sets it apart: a percentage is a "

@@ -24,11 +24,13 @@ _APART, _WELL_APART, _FAR_APART = 0.25, 0.5, 1.0
 _RARE, _MANY_ROWS, _MOST_ROWS, _ALL_ROWS = 0.02, 0.2, 2 / 3, 1 - 1e-9
 _HOW_MUCH, _WHEN = ("low", "lower", "higher", "high"), ("early", "earlier", "later", "recent")
 _YES, _NO = {"yes", "true"}, {"no", "false", "none"}
+_UNTICKED = re.compile(r"(?i)(not |un)(selected|checked|ticked|mentioned|quoted|chosen)$")
 # Levels that say nothing without their column's name.
 _VAGUE = re.compile(
     r"(?i)(.{0,2}|[^a-z]*|.*\d.*|yes|true|false|none|(very |strongly |somewhat |neither )?"
     r"(low|medium|high|small|large|good|bad|poor|fair|other|unknown|neutral|never|rarely|"
-    r"sometimes|often|always|(dis)?agree.*|(dis)?satisfied.*|(un)?likely.*))$"
+    r"sometimes|often|always|(dis)?agree.*|(dis)?satisfied.*|(un)?likely.*|"
+    r"(not |un)?(selected|checked|ticked|mentioned)))$"
 )
 
 
@@ -197,6 +199,8 @@ def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) 
     )
     if not levels:
         return f"rare {name}"
+    if len(codes) == len(rest) == 1 and _UNTICKED.match(levels[0]) and not _VAGUE.match(rest[0]):
+        return f"not: {_short(rest[0])}"
     if len(codes) == 1:
         return _level(column, levels[0])
     if len(condition.other_codes) == len(rest) == 1 and (present := _having(name, rest[0], levels)):
@@ -234,14 +238,15 @@ def _of_trait(column: Column, trait: Cell) -> str:
 def _amount(column: Column, difference: float, side: int) -> str:
     """``side`` is −1 for a rule with only an upper bound, and 1 for one with only a lower bound.
 
-    Between two bounds, only the segment's mean can make it low or high.
+    Between two bounds, only the segment's mean can make it fairly low or high.
     """
     low, lower, higher, high = _WHEN if column.kind == "date" else _HOW_MUCH
     if side:
         sure = side * difference >= _APART
         word = (high if sure else higher) if side > 0 else (low if sure else lower)
     else:
-        word = "mid" if abs(difference) < _WELL_APART else high if difference > 0 else low
+        far = f"fairly {high if difference > 0 else low}"
+        word = "mid" if abs(difference) < _WELL_APART else far
     return f"{_words(column)}: {word}" if _is_question(column) else f"{word} {_words(column)}"
 
 

@@ -74,7 +74,7 @@ def as_text(result: Result, folder: object = None, *, brief: bool = False) -> st
     urgent, others = _notes(result, shown)
     blocks = ["\n".join(map(wrapped, _lead(shown, urgent)))]
     if _has_findings(shown):
-        blocks += ["\n".join(_table(shown)), "\n".join(_gains(shown))]
+        blocks += ["\n".join([*_table(shown), *_means(shown)]), "\n".join(_gains(shown))]
     if brief:
         own = result.label_details(shown.method)["notices"] if shown.edits else ()
         own = [*own, *result.details("clusters").get("notices", ())]
@@ -219,6 +219,13 @@ def _table(shown: Segmentation) -> list[str]:
         rest = f" The report has {counted(dropped, 'more column')}." * bool(dropped)
         lines.append(wrapped(f"Overall, {'; '.join(overall[: len(overall) - dropped])}.{rest}"))
     return lines
+
+
+def _means(shown: Segmentation) -> list[str]:
+    """What each mean in the rules is made of."""
+    asked = shown.tree.columns if shown.tree else ()
+    means = [column for column in asked if column.derived and column.derived.how == "mean"]
+    return [wrapped(shortened(finding.of_mean(shown, each), 2 * _COLUMNS - 20)) for each in means]
 
 
 def _gains(shown: Segmentation) -> list[str]:
