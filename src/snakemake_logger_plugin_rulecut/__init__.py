@@ -13,7 +13,7 @@ from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 
-from rulecut.cli.progress import Event, Progress
+from rulecut.cli.progress import EVENT_MARK, Event, Progress
 
 
 @dataclass
@@ -32,7 +32,7 @@ class LogHandler(LogHandlerBase):
 
     def __post_init__(self) -> None:
         events = getattr(self.settings, "events", None)
-        self.pipe = os.fdopen(events, "w", 1) if events else None
+        self.pipe = os.fdopen(os.dup(events), "w", 1) if events else None
         plain = self.common_settings.dryrun or self.common_settings.verbose
         self.progress = None if self.pipe or plain else Progress()
 
@@ -47,8 +47,8 @@ class LogHandler(LogHandlerBase):
             self.progress.take(event)
         elif self.pipe:
             try:
-                print(json.dumps(event), file=self.pipe)
-            except BrokenPipeError:  # `rulecut run` was killed, and the workflow goes on.
+                self.pipe.write(f"{EVENT_MARK}{json.dumps(event)}\n")
+            except OSError:  # `rulecut run` was killed, and the workflow goes on.
                 self.pipe = None
 
     def close(self) -> None:

@@ -7,12 +7,13 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 from typing import TextIO
 
-from rulecut.cli.progress import Progress
+from rulecut.cli.progress import EVENT_MARK, Progress
 from rulecut.cli.terminal import say
 from rulecut.core.compute.threads import thread_count
 from rulecut.core.errors import RulecutError
@@ -46,34 +47,36 @@ def launch(arguments: list[str], args: argparse.Namespace, typed: str) -> None:
         args.cache.mkdir(parents=True, exist_ok=True)
         environment[CACHE_VARIABLE] = str(args.cache.resolve())
     (out / LOG).parent.mkdir(exist_ok=True)
-    (out / LOG).write_text("Snakemake's log of `rulecut run`\n")
+    (out / LOG).write_text("Snakemake's log of `rulecut run`\n", "utf-8")
     # A script's background job ignores SIGINT. The child must not, since that is how we stop it.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    progress, (reading, writing) = Progress(silent=args.verbose), os.pipe()
-    logger = ["--logger", "rulecut", "--logger-rulecut-events", str(writing)]
+    progress = Progress(silent=args.verbose)
+    logger = ["--logger", "rulecut", "--logger-rulecut-events", "1"]
     with (
         (out / LOG).open("a", 1, "utf-8") as log,
-        os.fdopen(reading) as events,
         subprocess.Popen(
             [sys.executable, "-P", "-m", "snakemake", *arguments, *logger],
             env=environment,
-            stdout=subprocess.PIPE if args.verbose else log,
-            stderr=subprocess.STDOUT,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if args.verbose else log,
             encoding="utf-8",
             errors="replace",
-            pass_fds=[writing],
         ) as child,
     ):
-        os.close(writing)
-        echo = Thread(target=_echo, args=(child.stdout or (), log))
+        assert child.stdout
+        echo = Thread(target=_echo, args=(child.stderr or (), log))
         echo.start()
         try:
-            for line in events:
-                progress.take(json.loads(line))
+            for line in child.stdout:
+                printed, _, event = line.partition(EVENT_MARK)
+                log.write(printed)
+                if event:
+                    progress.take(json.loads(event))
         except (KeyboardInterrupt, OSError):
-            child.send_signal(signal.SIGINT)
-            events.read()
+            with suppress(ValueError):  # Windows has no such signal, but tells the child itself.
+                child.send_signal(signal.SIGINT)
+            child.stdout.read()
             raise
         finally:
             child.wait()

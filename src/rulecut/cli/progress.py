@@ -11,6 +11,8 @@ from rulecut.core.errors import ERROR_MARK, RulecutError
 Event = dict[str, Any]
 
 _SNAKEMAKES_LOGS = Path(".snakemake", "log")
+EVENT_MARK = "\x1e"
+"""What an event starts with, among whatever else Snakemake prints."""
 
 
 class Progress:

@@ -1,4 +1,7 @@
-"""Which files a run reads and writes, as Snakemake names them. `pipeline.layout` says where."""
+"""Which files a run reads and writes, as Snakemake names them. `pipeline.layout` says where.
+
+Snakemake matches them as text, with forward slashes on every system.
+"""
 
 from itertools import product
 from pathlib import Path
@@ -21,23 +24,23 @@ class Paths:
         self.plan, self.layout = plan, Layout(plan.results)
 
     def top(self, kind: str) -> str:
-        return str(self.layout.top(kind))
+        return self.layout.top(kind).as_posix()
 
     def dataset(self, kind: str, method: str = "", shard: str = "", name: str = "{dataset}") -> str:
-        return str(self.layout.dataset(name, kind, method, shard))
+        return self.layout.dataset(name, kind, method, shard).as_posix()
 
     def study(self, kind: str, shard: str = "", name: str = "{study}") -> str:
-        return str(self.layout.study(name, kind, shard))
+        return self.layout.study(name, kind, shard).as_posix()
 
     def log(self, job: str) -> str:
-        return str(self.layout.top("logs") / f"{job}.log")
+        return (self.layout.top("logs") / f"{job}.log").as_posix()
 
     def fitted(self, method: str, name: str = "{dataset}") -> dict[str, str]:
         """A method's files, by kind."""
         return {key.kind: self.file(key, name) for key in outputs_of(method)}
 
     def file(self, key: Key, name: str) -> str:
-        return str(self.layout.dataset(self.plan.maker(name, key), *key))
+        return self.layout.dataset(self.plan.maker(name, key), *key).as_posix()
 
     def inputs(self, name: str, stage: str, argument: str, part: str = "") -> str | list[str]:
         """The files, if any, that the table of stages gives to one argument of a job."""
@@ -106,7 +109,7 @@ class Paths:
         """All that a job may replace, whichever target is asked for, named from the folder."""
         here, jobs = Paths(self.plan), list(SUMMARY_JOBS)
         here.layout = Layout("")
-        files = [str(Path(file).relative_to(self.plan.results)) for file in self.outputs()]
+        files = [Path(file).relative_to(self.plan.results).as_posix() for file in self.outputs()]
         for name in self.plan.datasets:
             files += [file for method in METHODS for file in here.fitted(method, name).values()]
             files.append(here.dataset("history", name=name))

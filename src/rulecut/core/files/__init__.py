@@ -19,7 +19,7 @@ _UNSIGNED = (".csv", ".tsv", ".html")
 """These do not show that they were changed. Outside a results folder, their receipts lie in the
 user's own folder for programs' state."""
 _renaming = Lock()
-"""Windows cannot replace a receipt that another thread is reading."""
+"""Windows cannot replace a file that another thread is reading."""
 
 
 @contextmanager
@@ -29,12 +29,13 @@ def replacing(path: StrPath) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial(path)
     try:
-        if path.is_file() and not path.is_symlink():  # What was private is so from the start.
-            partial.touch(0o600)
-        yield partial
-        if path.is_file() and not path.is_symlink():
-            shutil.copymode(path, partial)
         with _renaming:
+            if path.is_file() and not path.is_symlink():  # What was private is so from the start.
+                partial.touch(0o600)
+        yield partial
+        with _renaming:
+            if path.is_file() and not path.is_symlink():
+                shutil.copymode(path, partial)
             _write_receipt(path, partial)
             partial.replace(path)
     finally:
