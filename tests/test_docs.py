@@ -17,7 +17,7 @@ PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").gl
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
 
 
 def shell(script, folder):
@@ -46,7 +46,7 @@ def test_the_tutorial(tmp_path):
 def test_the_configs():
     examples = [block for page in PAGES for block in blocks(page, "yaml")]
     examples = [block for block in examples if "{scales: " not in block]
-    examples.append((ROOT / "workflow/configs/paper.yaml").read_text())
+    examples.append((ROOT / "workflow/configs/paper.yaml").read_text("utf-8"))
     assert len(examples) >= 3
     for example in examples:
         given = yaml.safe_load(example)
@@ -62,11 +62,11 @@ def test_the_module_import(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)]*)\)", page.read_text()):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)]*)\)", page.read_text("utf-8")):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8").lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 

@@ -222,7 +222,7 @@ def test_a_sixth_method_needs_one_declaration(rows, tmp_path, monkeypatch):
     labels = Result.in_folder(tmp_path, "table", ["bands"]).labels("bands", [2])["k2"].to_numpy()
     expected = naive.explained(naive.embed(rows[["age", "spend", "plan"]]), labels)
     assert scores.loc[("bands", 2), "explained_inertia"] == pytest.approx(expected)
-    assert "Bands" in (tmp_path / "report.html").read_text()
+    assert "Bands" in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("version", ["v2", "v3"])

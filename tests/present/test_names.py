@@ -85,7 +85,7 @@ def test_a_name_says_what_the_rule_says(rule, cells, name):
 def test_a_name_quotes_no_rare_level():
     rules = [levels(NET, 1)], [levels(NET, 0, 1)]
     names = named(*(Evidence(rule, [], []) for rule in rules), rare=["Fiber", "No"])
-    assert names == ["Rare Internet Service", "DSL or 1 more"]
+    assert names == ["Rare Internet Service", "DSL or 1 other"]
 
 
 def test_a_segment_of_unlike_clauses_is_named_by_its_averages():

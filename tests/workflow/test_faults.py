@@ -2,11 +2,13 @@
 
 import os
 import re
-import resource
 import signal
 
 import pandas as pd
+import pytest
 from driving import Project, contents, differences
+
+resource = pytest.importorskip("resource")
 
 STRIKE = """
 import os, signal, sys, traceback

@@ -21,7 +21,7 @@ dependencies:
   - platformdirs >=4
   - pooch >=1.8
   - psutil >=5.9.4
-  - pyarrow >=19
+  - pyarrow>=19.0.1
   - python-calamine >=0.4
   - python-pptx >=1.0
   - pyyaml >=6

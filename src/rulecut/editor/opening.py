@@ -17,7 +17,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.editor.folder import Folder
 from rulecut.pipeline import loading, saved
 from rulecut.pipeline.config import PREPARED_DEFAULTS, changed, spec_of
-from rulecut.pipeline.layout import Key, Layout
+from rulecut.pipeline.layout import Layout
 from rulecut.pipeline.places import digest
 from rulecut.pipeline.run import Progress, Run
 from rulecut.pipeline.spec import Spec
@@ -111,10 +111,6 @@ def from_upload(file: Path, out: Path | None, progress: Progress) -> Opened:
 
 
 def from_run(run: Run, progress: Progress) -> Opened:
-    if Key("agreement") in run.made and "critical_k" in run.read("agreement"):
-        # A study's tests of agreement need files that only a study makes.
-        made = {key: stored for key, stored in run.made.items() if key.kind != "agreement"}
-        run = Run(run.spec, made, run.digest, run.history, run.over_all_rows)
     run, path = run.finished(progress), _free_folder(run.name)
     progress("Writing the report")
     saving.save(run, path)

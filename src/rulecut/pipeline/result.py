@@ -74,7 +74,8 @@ class Result:
         if owners := [name for name, method in METHODS.items() if kind in method.kinds]:
             return any(name in self.methods for name in owners)
         if kind == "moves":
-            return "critical_k" in self.read("agreement")
+            tested = "critical_k" in self.read("agreement")
+            return tested and (Key(kind) in self.made or self.file(kind).exists())
         if kind == "outcome":
             return self.target is not None
         if kind == "candidates":

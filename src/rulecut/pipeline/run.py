@@ -82,7 +82,7 @@ class Run(Result):
         return Run(spec, made, self.digest, history, self.over_all_rows)
 
     def has(self, kind: str) -> bool:
-        if kind in ("moves", "candidates"):
+        if kind == "candidates":
             return super().has(kind) and Key(kind) in self.makers
         return Key(kind) in self.makers
 

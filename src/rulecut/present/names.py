@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from rulecut.core.phrases import counted
 from rulecut.data.columns import Column, quantity_text
 from rulecut.data.table import FORMING
 from rulecut.prepare.names import own_parts
@@ -210,7 +211,7 @@ def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) 
     elif 0 < len(rest) <= 2:
         listed, levels = f"not {' or '.join(map(_short, rest))}", rest
     else:
-        listed = f"{_short(levels[0])} or {len(codes) - 1} more"
+        listed = f"{_short(levels[0])} or {counted(len(codes) - 1, 'other')}"
     return f"{name} {listed}" if any(map(_VAGUE.match, levels)) else listed
 
 
