@@ -160,6 +160,14 @@ def test_times_in_text_are_quantities_on_request():
     assert typed(["9:30", "1:15 pm"], kinds={"v": "numeric"})[0].tolist() == [34_200, 47_700]
 
 
+@pytest.mark.parametrize(
+    ("form", "step", "start"), [("08:{:02}", 60, 28_800), ("26:{:02}:00", 60, 93_600)]
+)
+def test_many_different_times_in_text_are_quantities(form, step, start):
+    values = typed([form.format(i) for i in range(60)])[0]
+    assert values.tolist() == [start + step * i for i in range(60)]
+
+
 def test_missing_codes_are_named_with_their_remedy(raw):
     said = notices(read_table(raw("missing-codes")))
     for advice in ("--missing q1=99", "--missing q2=99", "--missing q3=-9", "--missing age=999"):

@@ -1,6 +1,7 @@
 """What spreadsheets, statistics programs and other locales do to cells."""
 
 import datetime
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -107,6 +108,33 @@ def test_a_merged_title_and_three_rows_of_header_away_from_the_corner(sheet):
     frame = read_table(sheet(rows, ["B1:D1", "B2:B4", "C2:E2", "C3:D3", "E3:E4", "F2:F4"]))
     names = ["land", "Shop - Spring - 2023", "Shop - Spring - 2024", "Shop - Rest", "n"]
     assert (list(frame), len(frame)) == (names, 9)
+
+
+def test_merged_cells_of_an_open_document(tmp_path):
+    def cell(text, spans=""):
+        return f'<table:table-cell office:value-type="string" {spans}><text:p>{text}</text:p></table:table-cell>'  # noqa: E501
+
+    covered, gap = "<table:covered-table-cell/>", "<table:table-cell/>"
+    rows = [gap + cell("region") + cell("size")]
+    for region in ("North", "South"):
+        rows += [gap + cell(region, 'table:number-rows-spanned="3"') + cell("1")]
+        rows += [gap + covered + cell(size) for size in "23"]
+    body = f'<table:table-row table:number-rows-repeated="2">{gap}</table:table-row>'
+    body += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(path := tmp_path / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="A">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read_table(path)["region"].tolist() == ["North"] * 3 + ["South"] * 3
 
 
 def test_one_merged_name_takes_no_row_of_data(sheet):

@@ -1,7 +1,7 @@
 """A sheet's merged cells, which hold their value in the top left corner only."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,9 @@ from rulecut.data.read.grid.untyped import Row
 from rulecut.data.read.header.layout import is_header
 from rulecut.data.read.header.surveys import is_placeholder
 
+Corners = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a range's first cell, and of its last."""
+
 
 @dataclass(frozen=True)
 class Merge:
@@ -18,12 +21,12 @@ class Merge:
     columns: range
 
 
-def merges_of(sheet: CalamineSheet) -> list[Merge]:
+def merges_of(sheet: CalamineSheet, ranges: Iterable[Corners]) -> list[Merge]:
     """By the rows of the sheet and the columns of its table. Titles are not among them."""
     first = sheet.start[1] if sheet.start else 0
     merges = [
         Merge(range(top, bottom + 1), range(left - first, min(right - first + 1, sheet.width)))
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ()
+        for (top, left), (bottom, right) in ranges
         if left >= first
     ]
     return [merge for merge in merges if 0 < len(merge.columns) < max(2, sheet.width)]

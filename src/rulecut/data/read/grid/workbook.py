@@ -26,6 +26,7 @@ from rulecut.data import notices
 from rulecut.data.options import FileOptions
 from rulecut.data.read.grid.cells import Places
 from rulecut.data.read.grid.merged import filled_rows, header_block, joined_names, merges_of
+from rulecut.data.read.grid.ods import merged_ranges
 from rulecut.data.read.grid.untyped import Grid, Row, Wanted
 from rulecut.data.read.grid.xlsx import Xlsx
 from rulecut.data.read.header.body import make_grid
@@ -39,19 +40,19 @@ _BATCH = 10_000
 def read_workbook(path: Path, options: FileOptions, wanted: Wanted) -> Grid:
     try:
         with path.open("rb") as file, path.open("rb") as zipped:
-            xlsx = (
-                Xlsx(ZipFile(zipped)) if is_zipfile(zipped) and file.peek(2)[:2] == b"PK" else None
-            )
+            archive = ZipFile(zipped) if is_zipfile(zipped) and file.peek(2)[:2] == b"PK" else None
+            xlsx = Xlsx(archive) if archive else None
             with CalamineWorkbook.from_filelike(file) as book:
                 sheet, others = _choose_sheet(book, xlsx, options.sheet)
             percent = xlsx.percent_columns(sheet.name) if xlsx else set()
+            spans = merged_ranges(archive, sheet.name) if archive else ()
+            merges = merges_of(sheet, sheet.merged_cell_ranges or spans)
     except (CalamineError, BadZipFile, ParseError, zlib.error, RuntimeError) as error:
         raise RulecutError(
             f"The file cannot be opened as a workbook ({error}). It may be damaged, protected by "
             "a password, or a zip archive that has to be unpacked first."
         ) from None
     skipped = min(options.skip_rows or 0, sheet.total_height + 1)
-    merges = merges_of(sheet)
     head = _texts(islice(sheet.iter_rows(), skipped + HEAD_ROWS))
     block = header_block(head, merges, skipped) if merges and options.header is not False else ()
     if joined := len(block) > 1 and options.header_rows in (None, len(block)):

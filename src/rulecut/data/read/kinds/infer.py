@@ -155,6 +155,8 @@ def _by_values(cells: Cells, marks: Sequence[str] | None, conventions: Conventio
     readings = read_numbers(texts)
     numbers = readings.readable
     if not numbers.all():
+        if len(texts) > _FEW and (noun := _times(texts)):
+            return Guess("numeric", noun)
         if matches(texts, r"\d+(?:[ ;|]+\d+)*").all() and (
             lists := list_notation(texts.to_pylist())
         ):
@@ -186,6 +188,14 @@ def _by_values(cells: Cells, marks: Sequence[str] | None, conventions: Conventio
             notice = notices.mixed_with_text(cells.name, noun, example)
             return Guess("nominal", f"{noun} mixed with text", notice)
     return Guess("nominal", "text")
+
+
+def _times(texts: pa.Array) -> str:
+    """What the texts are, if all are times. 45:10 could count hours or minutes, and is neither."""
+    seconds = read_seconds(texts)
+    if (seconds < 86_400).all():
+        return "times of day"
+    return "durations" if np.isfinite(seconds).all() and matches(texts, ".*:.*:.*").all() else ""
 
 
 def _mostly(found: np.ndarray, texts: pa.Array, counts: np.ndarray) -> bool:
