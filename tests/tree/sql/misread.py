@@ -15,6 +15,10 @@ def _before(moment, **notation):
 
 
 _SMALL = Question(Column("x", "numeric"), 50.0)
+_DOLLARS, _EUROS = (
+    Question(Column("x", "numeric", notation=Notation(plain=False, unit=unit, decimal=mark)), 50.0)
+    for unit, mark in ("$.", "€,")
+)
 _DAY_FIRST = {"plain": False, "dayfirst": True}
 MISREAD = {
     "day first": (_before("2024-02-01", **_DAY_FIRST), "31/01/2024", 0),
@@ -32,8 +36,19 @@ MISREAD = {
     "NaN": (Question(Column("x", "numeric"), 50.0, missing=True), float("nan"), 0),
     "unit": (_SMALL, "12 kg", None),
     "unit among blanks": (Question(Column("x", "numeric", missing_marks=("",)), 50.0), "1kg", None),
+    "word": (_SMALL, "unknown", None),
+    "word among blanks": (Question(Column("x", "numeric", missing_marks=("",)), 50.0), "tbd", None),
+    "word among dates": (_before("2024-02-01"), "never", None),
+    "comma, where training had a point": (_DOLLARS, "$1.500,00", 1),
+    "short comma": (_DOLLARS, "$9,5", 0),
+    "point, where training had a comma": (_EUROS, "1,500.00 €", 1),
     "thousands": (_SMALL, "1,200", 1),
     "level": (Question(Column("x", "nominal", levels=("a", "b")), codes=frozenset([0])), "a", 0),
+    "accent written apart": (
+        Question(Column("x", "nominal", levels=("grün", "b"), loose=True), codes=frozenset([0])),
+        "Gru\u0308n",
+        0,
+    ),
     "absent column": (
         Question(Column("y", "nominal", levels=("a",)), codes=frozenset([0])),
         "a",

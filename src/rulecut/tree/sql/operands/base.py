@@ -7,7 +7,10 @@ from sqlglot import exp
 
 from rulecut.data.columns import Column
 from rulecut.tree.sql.engines import Engine
-from rulecut.tree.sql.nodes import Check, Node, binary, case, is_null, number
+from rulecut.tree.sql.nodes import Check, Node, binary, call, case, is_null, number
+
+_USUAL_MARKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".")
+"""The commonest texts that the reader takes for no value, in a column of numbers or dates."""
 
 
 class Operand:
@@ -51,6 +54,15 @@ def blanks_of(column: Column) -> list[str]:
     value = r"(?!0000)\d{4}-\d\d-\d\d.*" if column.kind == "date" else r"[-+]?\.?\d[-+\d.eE]*"
     marks = (mark.strip(" ") for mark in column.all_marks)
     return list(dict.fromkeys(mark for mark in marks if not re.fullmatch(value, mark)))
+
+
+def is_stray(engine: Engine, column: Column, stored: Node, cell: Node | None = None) -> Node:
+    """True for text that `filled` takes for missing, although nothing says that it is."""
+    usual = _USUAL_MARKS if column.notation.marks is None else ("", "nan")
+    marks = dict.fromkeys([*usual, *(b.lower() if b.isascii() else b for b in blanks_of(column))])
+    text = call("LOWER", exp.Trim(this=engine.text(stored)))
+    unknown = engine.among(text, [engine.lowered(mark) for mark in marks], negate=True)
+    return binary(exp.And, exp.Not(this=exp.Paren(this=engine.has_digit(cell or stored))), unknown)
 
 
 def filled(engine: Engine, stored: Node, blanks: list[str], cell: Node | None = None) -> Node:

@@ -7,7 +7,7 @@ from rulecut.data.series import marked_values
 from rulecut.tree.questions import moment_text
 from rulecut.tree.sql.engines import Engine
 from rulecut.tree.sql.nodes import Check, Node, binary, case, either, is_null, string
-from rulecut.tree.sql.operands.base import Operand, blanks_of, filled
+from rulecut.tree.sql.operands.base import Operand, blanks_of, filled, is_stray
 
 _DAY = 86_400e6
 
@@ -40,6 +40,8 @@ class Dates(Operand):
         if engine.lax_dates:
             ways.append(is_null(value))
         wrong = binary(exp.And, present, either(ways))
+        if engine.converts:
+            wrong = either([wrong, is_stray(engine, column, stored)])
         checks.append(Check(wrong, f"no date in {column.name}", stored))
         literals = [self.bound(mark) for mark in marks]
         if not engine.converts:

@@ -22,7 +22,7 @@ from rulecut.tree.sql.nodes import (
     number,
     string,
 )
-from rulecut.tree.sql.operands.base import Operand, blanks_of, filled
+from rulecut.tree.sql.operands.base import Operand, blanks_of, filled, is_stray
 
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
@@ -47,6 +47,7 @@ class Numbers(Operand):
         if any(isinstance(level, int) and abs(level) >= 2**53 for level in self.column.levels):
             return stored  # As doubles, two long codes could be one.
         if engine.converts and notation.time == "duration":
+            self._check(is_stray(engine, self.column, stored), "no duration")
             return case([(filled(engine, stored, blanks), self._seconds())])
         cell = stored if notation.plain else self._undressed()
         if words := self._words(flag):
@@ -66,6 +67,8 @@ class Numbers(Operand):
         if wrong := engine.is_no_number(cell):
             self._check(binary(exp.And, wrong, present))
         if blanks or engine.lax_numbers:
+            if engine.converts:
+                self._check(is_stray(engine, self.column, stored, cell))
             return case([(present, value)])  # A NaN has no digit either.
         nan = cast(string("NaN"), Type.DOUBLE)
         return binary(exp.Nullif, value, nan) if engine.nan_equals_nan else value
@@ -101,12 +104,23 @@ class Numbers(Operand):
         if unit:
             swaps += [(f"{unit}-", "-0"), (unit, "")]  # An accountant's zero is a lone dash.
         text = engine.written(engine.replaced(engine.text(self.stored), swaps))
-        if self.column.notation.decimal != ",":
-            return engine.replaced(text, [(",", "")])
 
         def like(*patterns: str) -> Node:
             return either([binary(exp.Like, text, string(pattern)) for pattern in patterns])
 
+        def refuse(other_way: Node) -> None:
+            if words := [word for word, _ in self._words(False)]:
+                lowered = call("LOWER", exp.Trim(this=engine.text(self.stored)))
+                other_way = binary(exp.And, other_way, engine.among(lowered, words, negate=True))
+            present = filled(engine, self.stored, blanks_of(self.column))
+            self._check(binary(exp.And, other_way, present), "another decimal mark")
+
+        if self.column.notation.decimal != ",":
+            thousands = binary(exp.And, like("%,___", "%,___.%"), exp.Not(this=like("%.%,%")))
+            refuse(binary(exp.And, like("%,%"), exp.Not(this=exp.Paren(this=thousands))))
+            return engine.replaced(text, [(",", "")])
+
+        refuse(like("%,%.%"))
         # The text 1.200 has a thousands mark, but the number 1.234 has decimals.
         grouped = binary(exp.And, like("%.___"), exp.Not(this=like("0.%", "-0.%", "%_____.___")))
         ways = [like("%,%", "%.%.%")]
@@ -165,6 +179,8 @@ class Clock(Operand):
         present, checks = filled(engine, stored, blanks_of(column)), []
         if wrong := engine.is_no_number(engine.written(digits)):
             checks = [Check(binary(exp.And, wrong, present), f"no time in {column.name}", stored)]
+        if engine.converts:
+            checks += [Check(is_stray(engine, column, stored), f"no time in {column.name}", stored)]
         super().__init__(engine, column, case([(present, value)]), checks=checks)
 
     def bound(self, threshold: float, *, least: bool = False) -> Node:

@@ -1,6 +1,7 @@
 """Levels that are compared as text."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -64,7 +65,8 @@ class Words(Operand):
         if text.isascii():
             return [text.lower()]
         usual = [text.lower(), text.upper(), text.capitalize(), text.title()]
-        return [text, *usual * self.engine.lowers_only_ascii]
+        apart = unicodedata.normalize("NFD", text.lower())  # As macOS writes accents.
+        return [text, *usual * self.engine.lowers_only_ascii, *[apart] * (apart != text.lower())]
 
     def marks(self) -> list[Node]:
         return [self.engine.level(mark) for mark in dict.fromkeys(self._marks)]
