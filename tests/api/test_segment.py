@@ -225,6 +225,14 @@ def test_a_sixth_method_needs_one_declaration(rows, tmp_path, monkeypatch):
     assert "Bands" in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_a_released_folders_sql_sets_case_aside_as_its_predict_does():
+    found = load_segments(TESTS / "golden/v2/segments")
+    raw = pd.read_csv(TESTS / "golden/v2/members.csv")
+    raw["q1"], raw["q2"] = raw["q1"].str.upper(), raw["q2"].str.lower()
+    assert list(by_sql(found.to_sql("sqlite"), raw)) == found.labels.tolist()
+    assert found.predict(raw).tolist() == found.labels.tolist()
+
+
 @pytest.mark.parametrize("version", ["v2", "v3"])
 def test_a_released_folder_gives_what_it_gave(version):
     golden = TESTS / "golden" / version

@@ -52,6 +52,42 @@ def test_it_prints_each_rule_with_its_size_outcome_and_stability(rulecut):
         assert row["rule"] in printed and f"{row['churn = Yes']:.0%}" in printed
 
 
+def test_every_output_calls_an_unnamed_segment_as_the_report_does(rulecut):
+    rulecut("edit", "out", "--rename", "0=Loyal")
+    rulecut("predict", "out", "rows.csv", "--out", "new.csv")
+    found = load_segments("out")
+    names = found.table()["name"].tolist()
+    assert names[0] == "Loyal" and not any(name.startswith("Segment") for name in names)
+    assert pd.read_csv("new.csv")["name"].tolist() == [names[label] for label in found.labels]
+    for sql in (rulecut("rules", "out", "--format", "sql", "--names"), found.to_sql(names=True)):
+        assert re.findall("THEN '(.*)'", sql) == names
+    assert found.merge(names[1:3]).k == 3
+
+
+def test_a_query_gives_the_id_of_training(rulecut):
+    assert rulecut("rules", "out", "--table", "t").startswith('SELECT "customer_id", CASE')
+
+
+def test_a_released_folder_keeps_the_names_that_its_report_has(rulecut):
+    printed = rulecut("rules", Path(__file__).parents[1] / "golden/v2/segments")
+    assert "Keen" in printed and "Segment 1" in printed
+
+
+def test_a_number_that_was_asked_for_is_not_called_suggested(rulecut):
+    assert '"suggested":4' in Path("out/report.html").read_text("utf-8").replace(" ", "")
+    rulecut("segment", "rows.csv", "--out", "three", "-k", 3)
+    assert '"suggested":null' in Path("three/report.html").read_text("utf-8").replace(" ", "")
+
+
+@pytest.mark.parametrize("labels", [["0.5", "1.5"], ["007", "012"]])
+def test_labels_that_look_like_numbers_reach_the_workbook_as_given(rulecut, labels):
+    rows = pd.read_csv("rows.csv")
+    rows.assign(tier=np.where(rows["spend"] > 4000, *labels)).to_csv("tiers.csv", index=False)
+    rulecut("explain", "tiers.csv", "--labels", "tier", "--out", "why")
+    sheet = pd.read_excel("why/datasets/tiers/export/segments.xlsx", dtype=str, engine="openpyxl")
+    assert sorted(sheet["Segment"].dropna()) == labels
+
+
 def test_edits_reach_rules_and_predict_and_can_be_undone(rulecut):
     before = rulecut("rules", "out")
     assert "rows moved" in rulecut("edit", "out", "--merge", "1,2", "--rename", "0==Loyal")
@@ -63,7 +99,7 @@ def test_edits_reach_rules_and_predict_and_can_be_undone(rulecut):
     rulecut("predict", "out", "rows.csv", "--out", "labels.parquet")
     labels, found = pd.read_parquet("labels.parquet"), load_segments("out")
     assert labels["cluster"].tolist() == found.labels.tolist()
-    assert labels["name"].tolist() == [found.names[label] for label in found.labels]
+    assert labels["name"].tolist() == found.table()["name"][found.labels].tolist()
     rulecut("edit", "out", "--undo", "--undo")
     assert (edits(), rulecut("rules", "out")) == ([], before)
     assert "0 edits to undo" in rulecut("edit", "out", "--undo", status=1)
@@ -170,7 +206,7 @@ def test_explain_from_a_column_and_from_a_file(rulecut):
         assert rulecut("rules", "why").startswith("gold: spend > ")
     rulecut("edit", "why", "--rename", "gold=Top")
     assert "On rows that were kept" in rulecut("explain", table, "--labels", labels, "--out", "why")
-    assert rulecut("rules", "why").startswith("0 Top: ")
+    assert rulecut("rules", "why").startswith("gold Top: ")
 
 
 def test_telco(rulecut, real_data):

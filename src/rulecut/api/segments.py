@@ -1,6 +1,7 @@
 """The answer of `segment`: rules, what they describe, and the ways to adjust and apply them."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -258,7 +259,7 @@ class Segments:
         -------
         str
         """
-        return self.tree.to_sql(dialect, **options)
+        return self._for_sql(options).to_sql(dialect, **options)
 
     def to_query(self, table: str, dialect: str | None = None, **options: Any) -> str:
         """A whole SELECT of two columns, each row's id and its segment.
@@ -275,7 +276,8 @@ class Segments:
         -------
         str
         """
-        return self.tree.to_query(table, dialect, **{"id": self._run.table["id_column"]} | options)
+        options = {"id": self._run.table["id_column"]} | options
+        return self._for_sql(options).to_query(table, dialect, **options)
 
     def save(self, folder: StrPath, *, discard_edits: bool = False) -> None:
         """Write a results folder with its report. No file that rulecut did not write is replaced.
@@ -431,15 +433,25 @@ class Segments:
         ]
         return self._edited({"first": listed})
 
+    def _for_sql(self, options: Mapping[str, Any]) -> Tree:
+        """Segments that their user has not named go by the names that the report has."""
+        tree = self.tree.loosened()
+        if options.get("names"):
+            return replace(tree, names=tuple(terminal.own_view(self._run).names))
+        return tree
+
     def _judged(self, what: str) -> Any:
         (value,) = self._run.of_shown("verdicts")[what].tolist()
         return None if pd.isna(value) else value
 
     def _number(self, segment: Any) -> Any:
-        """A name such as "1" is a name here, and not a number."""
-        if not isinstance(segment, str) or segment not in self.names:
+        """A name such as "1" is a name here, and not a number. The names shown count too."""
+        if not isinstance(segment, str):
             return segment
-        place = self.names.index(segment)
+        names = self.names if segment in self.names else terminal.own_view(self._run).names
+        if segment not in names:
+            return segment
+        place = names.index(segment)
         return self.tree.given[place] if self.tree.given else place
 
     def _edited(self, edit: dict[str, Any]) -> "Segments":

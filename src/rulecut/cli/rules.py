@@ -29,7 +29,7 @@ def command(args: argparse.Namespace) -> None:
     if args.format == "json":
         print(_json(chosen, args, options))
     elif table or tree.rollup:
-        id = args.id
+        id = args.id or chosen.details.get("id")
         print(tree.to_query(table or "log", args.dialect, id=id, names=args.names, **options))
     else:
         print(tree.to_sql(args.dialect, names=args.names, **options))

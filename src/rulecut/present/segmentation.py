@@ -125,16 +125,18 @@ class Segmentation:
 
     def sql(self, dialect: str | None = None) -> str:
         """One CASE expression."""
-        return self._named.to_sql(dialect, names=self.is_named)
+        return self.applied.to_sql(dialect, names=self.is_named)
 
     def query(self, dialect: str | None = None) -> str:
         """A whole SELECT."""
-        return self._named.to_query([self.table], dialect, id=self.id, names=self.is_named)
+        return self.applied.to_query([self.table], dialect, id=self.id, names=self.is_named)
 
-    @property
-    def _named(self) -> Tree:
+    @cached_property
+    def applied(self) -> Tree:
+        """The tree for new rows. If its user named any segment, all have the names shown."""
         assert self.tree
-        return replace(self.tree, names=tuple(self.names)) if self.is_named else self.tree
+        tree = self.tree.loosened()
+        return replace(tree, names=tuple(self.names)) if self.is_named else tree
 
 
 class Segmentations:

@@ -261,6 +261,12 @@ class Tree(Splits):
             return replace(self, rollup=replace(self.rollup, **changed))
         return with_columns(self, change)
 
+    def loosened(self) -> "Tree":
+        """With levels matched as the reader matches them, which formats 1 and 2 did not record."""
+        if all(column.loose for column in self.needs):
+            return self
+        return self.with_columns(partial(replace, loose=True))
+
     def on(self, as_of: object) -> "Tree":
         """The same rules, for a log as it stood at the end of a day. None changes nothing."""
         if as_of is not None and not self.rollup:

@@ -1,7 +1,6 @@
 """A data set's labels, rules and segments, as CSV, SQL, Excel and PowerPoint."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -110,8 +109,8 @@ def _trees(
 ) -> dict[Partition, Tree]:
     """If their user named any of the segments shown, all have the names that the report has."""
     trees = {each: folder.tree(*each) for each in partitions if each[0] in folder.tree_methods}
-    if shown.tree and shown.tree.names:
-        trees[shown.method, shown.k] = replace(shown.tree, names=tuple(shown.names))
+    if shown.tree:
+        trees[shown.method, shown.k] = shown.applied
     return trees
 
 

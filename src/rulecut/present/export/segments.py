@@ -47,10 +47,17 @@ def segment_sheets(shown: Segmentation, cells: pd.DataFrame | None = None) -> Sh
     return sheets | {"About": pa.table({"about": about})}
 
 
+def _tags(shown: Segmentation) -> tuple[pa.Field, dict[int, object]]:
+    """By label. The user's own, such as 1.5 or 007, stay as they are written."""
+    whole = all(re.fullmatch("0|-?[1-9][0-9]{0,14}", each.tag) for each in shown.segments)
+    field = pa.field("Segment", pa.int64() if whole else pa.string())
+    return field, {each.label: int(each.tag) if whole else each.tag for each in shown.segments}
+
+
 def _segments(shown: Segmentation) -> pa.Table:
-    segments = shown.segments
+    segments, (field, tags) = shown.segments, _tags(shown)
     columns: Columns = [
-        (pa.field("Segment", pa.int64()), [*(int(each.tag) for each in segments), None]),
+        (field, [*tags.values(), None]),
         (pa.field("Name", pa.string()), [*(each.name for each in segments), "Whole table"]),
     ]
     if shown.tree:
@@ -67,14 +74,15 @@ def _segments(shown: Segmentation) -> pa.Table:
 
 
 def _outcome(shown: Segmentation, target: Outcome) -> pa.Table:
+    field, tags = _tags(shown)
     rows = [
-        record | {"tag": int(segment.tag), "name": segment.name, "of": target.subject(level)}
+        record | {"tag": tags[segment.label], "name": segment.name, "of": target.subject(level)}
         for level in target.levels
         for segment in shown.listed
         if (record := target.record(segment.label, level))
     ]
     fields = {
-        "tag": pa.field("Segment", pa.int64()),
+        "tag": field,
         "name": pa.field("Name", pa.string()),
         "of": pa.field("Outcome", pa.string()),
         "rows": formatted("Held-out rows", "#,##0"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from rulecut.assess.wording import why_asked
 from rulecut.cluster.methods import METHODS
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option_form
@@ -71,7 +72,10 @@ def _offer(
         if (ks := sorted(k for method, k in held if method == name))
     ]
     choices = {"file": folder.table["file"], "method": first.method, "k": first.k}
-    return {"choices": choices | {"suggested": folder.choice["suggested"], "methods": methods}}
+    suggested = folder.choice["suggested"]
+    if suggested and folder.choice["why"] == why_asked(suggested):
+        suggested = None
+    return {"choices": choices | {"suggested": suggested, "methods": methods}}
 
 
 def _everything(shown: Segmentation, is_first: bool) -> dict[str, Any]:

@@ -70,8 +70,8 @@ def gains(deck: Deck, shown: Segmentation, target: Outcome) -> None:
 def comparison(deck: Deck, shown: Segmentation) -> None:
     places = {segment.label: place for place, segment in enumerate(shown.segments)}
     note = (
-        "Orange is above the figure for all rows, and blue is below. The darker, the further. A "
-        "percentage is a share of the segment's rows, and any other figure is an average."
+        "Orange is above the figure for all rows, and blue below. A percentage is a share of the "
+        "segment's rows, and the rest are averages."
     )
     lines = [
         line
