@@ -66,9 +66,9 @@ class Numbers(Operand):
         present = filled(engine, stored, blanks, cell)
         if wrong := engine.is_no_number(cell):
             self._check(binary(exp.And, wrong, present))
+        if engine.converts and (wrong or blanks or engine.lax_numbers):
+            self._check(is_stray(engine, self.column, stored, cell))
         if blanks or engine.lax_numbers:
-            if engine.converts:
-                self._check(is_stray(engine, self.column, stored, cell))
             return case([(present, value)])  # A NaN has no digit either.
         nan = cast(string("NaN"), Type.DOUBLE)
         return binary(exp.Nullif, value, nan) if engine.nan_equals_nan else value
