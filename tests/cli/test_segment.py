@@ -52,25 +52,14 @@ def test_it_prints_each_rule_with_its_size_outcome_and_stability(rulecut):
         assert row["rule"] in printed and f"{row['churn = Yes']:.0%}" in printed
 
 
-def test_every_output_calls_an_unnamed_segment_as_the_report_does(rulecut):
-    rulecut("edit", "out", "--rename", "0=Loyal")
-    rulecut("predict", "out", "rows.csv", "--out", "new.csv")
+def test_a_segment_answers_to_the_name_that_is_shown(rulecut):
     found = load_segments("out")
     names = found.table()["name"].tolist()
-    assert names[0] == "Loyal" and not any(name.startswith("Segment") for name in names)
-    assert pd.read_csv("new.csv")["name"].tolist() == [names[label] for label in found.labels]
-    for sql in (rulecut("rules", "out", "--format", "sql", "--names"), found.to_sql(names=True)):
-        assert re.findall("THEN '(.*)'", sql) == names
-    assert found.merge(names[1:3]).k == 3
+    assert found.merge(names[1:3]).rules() == found.merge([1, 2]).rules()
 
 
 def test_a_query_gives_the_id_of_training(rulecut):
     assert rulecut("rules", "out", "--table", "t").startswith('SELECT "customer_id", CASE')
-
-
-def test_a_released_folder_keeps_the_names_that_its_report_has(rulecut):
-    printed = rulecut("rules", Path(__file__).parents[1] / "golden/v2/segments")
-    assert "Keen" in printed and "Segment 1" in printed
 
 
 def test_a_number_that_was_asked_for_is_not_called_suggested(rulecut):
@@ -99,7 +88,7 @@ def test_edits_reach_rules_and_predict_and_can_be_undone(rulecut):
     rulecut("predict", "out", "rows.csv", "--out", "labels.parquet")
     labels, found = pd.read_parquet("labels.parquet"), load_segments("out")
     assert labels["cluster"].tolist() == found.labels.tolist()
-    assert labels["name"].tolist() == found.table()["name"][found.labels].tolist()
+    assert labels["name"].tolist() == [found.names[label] for label in found.labels]
     rulecut("edit", "out", "--undo", "--undo")
     assert (edits(), rulecut("rules", "out")) == ([], before)
     assert "0 edits to undo" in rulecut("edit", "out", "--undo", status=1)

@@ -1,7 +1,6 @@
 """The answer of `segment`: rules, what they describe, and the ways to adjust and apply them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -259,7 +258,7 @@ class Segments:
         -------
         str
         """
-        return self._for_sql(options).to_sql(dialect, **options)
+        return self.tree.loosened().to_sql(dialect, **options)
 
     def to_query(self, table: str, dialect: str | None = None, **options: Any) -> str:
         """A whole SELECT of two columns, each row's id and its segment.
@@ -277,7 +276,7 @@ class Segments:
         str
         """
         options = {"id": self._run.table["id_column"]} | options
-        return self._for_sql(options).to_query(table, dialect, **options)
+        return self.tree.loosened().to_query(table, dialect, **options)
 
     def save(self, folder: StrPath, *, discard_edits: bool = False) -> None:
         """Write a results folder with its report. No file that rulecut did not write is replaced.
@@ -432,13 +431,6 @@ class Segments:
             for each in questions
         ]
         return self._edited({"first": listed})
-
-    def _for_sql(self, options: Mapping[str, Any]) -> Tree:
-        """Segments that their user has not named go by the names that the report has."""
-        tree = self.tree.loosened()
-        if options.get("names"):
-            return replace(tree, names=tuple(terminal.own_view(self._run).names))
-        return tree
 
     def _judged(self, what: str) -> Any:
         (value,) = self._run.of_shown("verdicts")[what].tolist()

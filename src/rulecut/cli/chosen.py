@@ -2,8 +2,6 @@
 
 import argparse
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rulecut.cluster.methods import METHODS, lead
@@ -14,7 +12,7 @@ from rulecut.core.phrases import counted
 from rulecut.pipeline import loading, notices
 from rulecut.pipeline.result import Result
 from rulecut.tree.storage import load_trees, tree_for
-from rulecut.tree.tree import Tree, default_name
+from rulecut.tree.tree import Tree
 
 
 class Chosen(NamedTuple):
@@ -49,24 +47,7 @@ def _in_result(result: Result, args: argparse.Namespace) -> Chosen:
     elif k is None and not (k := result.has("choice") and result.choice["k"]):
         raise RulecutError("No K is suggested for this table. Choose one with -k.")
     stored = result["trees", method]
-    chosen = _among(stored.data, stored.details, method, k)
-    if chosen.tree.names or (args.command == "rules" and args.names):
-        return chosen._replace(tree=_with_shown_names(chosen.tree, result, method))
-    return chosen
-
-
-def _with_shown_names(tree: Tree, result: Result, method: str) -> Tree:
-    """Segments that their user has not named go by the names that the report has."""
-    k = tree.n_clusters
-    if set(tree.titles).isdisjoint(map(default_name, range(k))):
-        return tree
-    from rulecut.present.segmentation import Segmentations
-
-    with suppress(RulecutError):  # The rules can be applied without the folder's other files.
-        version = store.version(result.file("trees", method), "trees")
-        if version == store.FORMAT_VERSION and k in result.ks_of(method):
-            return replace(tree, names=tuple(Segmentations(result).get(method, k).names))
-    return tree
+    return _among(stored.data, stored.details, method, k)
 
 
 def _among(
