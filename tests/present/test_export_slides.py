@@ -59,6 +59,17 @@ def test_the_deck_has_the_finding_overview_segments_comparison_and_method(shop):
         assert 0 <= shape.top <= shape.top + shape.height <= deck.slide_height
 
 
+def test_the_first_slide_leaves_later_outcomes_to_the_tables(tmp_path):
+    rng = np.random.default_rng(0)
+    spend = np.repeat([10, 50, 90], 40) + rng.normal(size=120)
+    outcomes = {f"{name} outcome": spend + rng.normal(size=120) for name in ("a", "b", "c")}
+    segment(pd.DataFrame({"x": spend} | outcomes), describe=list(outcomes)).save(tmp_path / "out")
+    (path,) = tmp_path.rglob("segments.pptx")
+    finding, overview, *_ = Presentation(path).slides
+    assert "a outcome" in words(finding) and "c outcome" not in words(finding)
+    assert "c outcome" in [cell.text for cell in first(overview, "table").rows[0].cells]
+
+
 def test_names_stay_text_on_the_slides_and_behind_the_charts():
     names = ["=1+1", "<u>O'Neil</u> & {x} %s", "bell\a"]
     deck = Deck(names[2], names[2])

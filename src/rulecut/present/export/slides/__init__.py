@@ -18,7 +18,7 @@ from rulecut.tree.text import rule_text
 _MONEY = "(?i)revenue|sales|turnover|spen[dt]|amount|amt|profit|charges"
 _GREY = "#aab2bb"
 _MOST_BARS, _MOST_DIFFERENCES, _MOST_TILES, _MOST_NAMED = 15, 7, 5, 10
-_MOST_LONG = 5
+_MOST_LONG, _MOST_LETTERS = 5, 420
 _LEAST_DIFFERENCE = 0.1
 
 Total = tuple[str, dict[int, float]]
@@ -58,6 +58,8 @@ def _finding(
     deck: Deck, shown: Segmentation, found: Finding, total: Total | None, *, divided: bool
 ) -> None:
     headline, sentences = found.headline, [found.opening, *found.outcomes]
+    while divided and len(sentences) > 2 and sum(map(len, sentences)) > _MOST_LETTERS:
+        sentences.pop()  # The overview and the comparison have every outcome.
     if shown.target and divided:
         gains = shown.target.gains(tables.tags(shown))
         sentences[:1] = gains, found.opening.replace(f"{gains} " * bool(gains), "")

@@ -33,7 +33,8 @@ def tags(shown: Segmentation) -> list[str]:
 def overview(deck: Deck, shown: Segmentation, figures: Sequence[Sequence[Fact]]) -> None:
     """In the largest type that needs no further slide. ``figures`` follow `shown.listed`."""
     headings = [fact.heading for fact in figures[0][:_MOST_FACTS]]
-    widths = [_TAG, BODY.width - _TAG - _FACT * len(headings), *[_FACT] * len(headings)]
+    tag = max(_TAG, *(18 + 10 * len(segment.tag[:10]) for segment in shown.segments))
+    widths = [tag, BODY.width - tag - _FACT * len(headings), *[_FACT] * len(headings)]
 
     def rows(size: int) -> list[list[Cell]]:
         found = [_header(["", "Segment and its rule" if shown.tree else "Segment"], headings)]
