@@ -62,6 +62,15 @@ def test_a_query_gives_the_id_of_training(rulecut):
     assert rulecut("rules", "out", "--table", "t").startswith('SELECT "customer_id", CASE')
 
 
+def test_the_report_says_how_a_logs_dates_were_read(rulecut):
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, 400), "D")
+    log = {"who": [f"c{i % 60}" for i in range(400)], "day": days.strftime("%d/%m/%Y")}
+    pd.DataFrame(log | {"sales": rng.integers(5, 90, 400)}).to_csv("log.csv", index=False)
+    rulecut("segment", "log.csv", "--per", "who", "--out", "log")
+    assert "Read day before month: day." in Path("log/report.html").read_text("utf-8")
+
+
 def test_a_number_that_was_asked_for_is_not_called_suggested(rulecut):
     assert '"suggested":4' in Path("out/report.html").read_text("utf-8").replace(" ", "")
     rulecut("segment", "rows.csv", "--out", "three", "-k", 3)

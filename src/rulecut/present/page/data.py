@@ -7,6 +7,7 @@ from rulecut.core.phrases import counted, joined, percent
 from rulecut.data.columns import Column
 from rulecut.data.read import column_report
 from rulecut.present.segmentation import Segmentations
+from rulecut.tree.rollup import Rollup
 
 _KINDS = {
     "numeric": "numbers",
@@ -56,9 +57,11 @@ def about_data(results: Segmentations) -> dict[str, Any]:
         }
         for row in read
     ]
+    rollup = folder.table["source"].get("rollup")
+    logged = Rollup.from_json(rollup).sources if rollup else []
     return {
         "use": _use(roles, known, explained=folder.has("fidelity")),
-        "written": _written(folder.columns),
+        "written": _written([*logged, *folder.columns]),
         "gaps": _gaps(missing),
         "missing": missing,
         "named_gaps": _MOST_NAMED,
