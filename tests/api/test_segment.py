@@ -244,3 +244,29 @@ def test_a_released_folder_gives_what_it_gave(version):
     assert found.predict(raw).tolist() == in_sql == found.labels.tolist()
     assert found.table()["rows"].tolist() == np.bincount(found.labels[found.labels >= 0]).tolist()
     assert found.explained_inertia == pytest.approx(expected["explained_inertia"])
+
+
+def test_an_outcomes_rate_is_among_the_rows_that_have_it():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": np.repeat([20, 60], 100) + rng.normal(size=200)})
+    frame["left"] = rng.choice(np.array(["yes", "no", None]), 200, p=[0.4, 0.1, 0.5])
+    found = segment(frame, describe=["left"], k=2)
+    known = frame.assign(segment=found.labels).dropna()
+    rates = (known["left"] == "yes").groupby(known["segment"]).mean()
+    assert found.table()["left = yes"].tolist() == pytest.approx(rates.tolist())
+    assert f"left = yes: {(known['left'] == 'yes').mean():.0%}" in str(found)
+
+
+def test_boxes_to_tick_go_by_their_answers():
+    rng, asked = np.random.default_rng(0), "Which do you serve? Please select all that apply. - "
+    likes = rng.random((400, 2)).repeat(2, axis=1) + rng.normal(0, 0.1, (400, 4)) > 0.5
+    dishes = ["Corn", "Rolls", "Yams", "Squash"]
+    frame = pd.DataFrame({asked + d: np.where(likes[:, j], d, None) for j, d in enumerate(dishes)})
+    found = segment(frame, k=4)
+    for label, rule in enumerate(found.rules(sizes=False)):
+        meets = np.ones(400, bool)
+        for dish, state in (part.split(" is ") for part in rule.split(" and ")):
+            meets &= likes[:, dishes.index(dish)] == {"ticked": True, "not ticked": False}[state]
+        assert meets.tolist() == (found.labels == label).tolist()
+    unticked = segment(frame, k=2, where=f'"{asked}Corn" is not ticked')
+    assert (unticked.labels >= 0).tolist() == (~likes[:, 0]).tolist()

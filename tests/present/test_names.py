@@ -53,7 +53,7 @@ def levels(column, *codes):
         (Condition(SPEND, low=9), [cell(SPEND, -1)], "Total Spend over 9"),
         (Condition(SPEND, 1, 9), [cell(SPEND, -0.3)], "Mid Total Spend"),
         (Condition(SPEND, 1, 9), [cell(SPEND, 0.8)], "Fairly high Total Spend"),
-        (levels(BOX, 0), [], "Not: Your weight"),
+        (levels(BOX, 0), [], "Your weight: no"),
         (levels(DISHES[0], 1), [], "Peru: Yes"),
         (Condition(SPEND, 1, 1, missing=True), [], "Total Spend missing"),
         (Condition(JOINED, low=9), [cell(JOINED, 1)], "Recent joined on"),

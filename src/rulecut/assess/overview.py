@@ -120,8 +120,15 @@ class _Lines:
             np.array([getattr(line.traits, end) for line in self.all], int)
             for end in ("start", "stop")
         )
-        self.overall = self._summed(self.baseline.values[None])[0]
         self.describes = np.array([leads(line.column) for line in self.all], bool)
+        self.rates = {
+            i: self.gaps[line.column.name]
+            for i, line in enumerate(self.all)
+            if self.describes[i] and not line.is_missing and len(line.column.levels) > 1
+            if self.baseline.means[self.gaps[line.column.name]] > 0
+        }
+        """The outcomes' levels, which are shares of the rows that have a value; and their gaps."""
+        self.overall = self._summed(self.baseline.values[None])[0]
         self.is_missing = np.array([line.is_missing for line in self.all], bool)
         self.is_rare = self.rare[self.starts] & (self.starts >= traits.p)
         self.among = np.array([line.among for line in self.all], bool)
@@ -137,6 +144,7 @@ class _Lines:
         found = self.baseline.contrast(sums)
         differences, tests, between = (each[..., self.starts] for each in found[1:])
         values, wide = self._summed(found.values), self.stops - self.starts > 1
+        wide[[i for i in self.rates if 0 < self.overall[i] < 1]] = True
         shares = self.overall[wide]
         summed = np.nan_to_num(values[:, wide] - shares) / np.sqrt(shares * (1 - shares))
         weights = sums.weight / sums.weight.sum()
@@ -209,6 +217,8 @@ class _Lines:
 
     def record(self, i: int, sums: ClusterSums, cluster: int) -> dict[str, Any]:
         line, at = self.all[i], (cluster, self.starts[i])
+        gaps = sums.totals[cluster, self.gaps[line.column.name]] / sums.weight[cluster]
+        known = sums.known[at] ** 2 / (sums.known_squares[at] or 1)
         return {
             "column": line.column.name,
             "role": line.column.role,
@@ -217,8 +227,8 @@ class _Lines:
             "level": line.level,
             "overall": self.overall[i],
             "deviation": self.baseline.deviations[self.starts[i]],
-            "known": round(sums.known[at] ** 2 / (sums.known_squares[at] or 1), 6),
-            "gaps": sums.totals[cluster, self.gaps[line.column.name]] / sums.weight[cluster],
+            "known": round(known * (1 - gaps * (i in self.rates)), 6),
+            "gaps": gaps,
         }
 
     def _candidates(self, sums: Sums) -> Iterator[_Line]:
@@ -266,6 +276,9 @@ class _Lines:
         found = by_trait[:, self.starts]
         for i in np.flatnonzero(self.stops - self.starts > 1):
             found[:, i] = by_trait[:, self.starts[i] : self.stops[i]].sum(axis=1)
+        for rate, gaps in self.rates.items():
+            known = 1 - by_trait[:, gaps]
+            found[:, rate] = np.minimum(found[:, rate] / np.where(known > 1e-9, known, np.nan), 1)
         return found
 
     def _distinct(self, lines: Iterable[int]) -> Iterator[int]:

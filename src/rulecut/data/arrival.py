@@ -166,7 +166,7 @@ def written_dates(series: pd.Series, column: Column) -> pd.Series:
     if mended is not None:
         notify(notices.dates_swapped(column.name, mended))
     _refuse(written, np.isnat(moments), "is not one")
-    entries = np.full(len(texts) + 1, np.datetime64("NaT"), moments.dtype)
+    entries = np.full(len(texts) + 1, np.datetime64("NaT", "us"), moments.dtype)
     entries[:-1][~missing] = moments
     return pd.Series(entries[codes])
 

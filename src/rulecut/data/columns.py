@@ -120,6 +120,13 @@ class Column:
         """What a person should see for the column."""
         return self.alias or self.name
 
+    @property
+    def is_box(self) -> bool:
+        """Whether it is a box to tick: named after its one answer, and empty otherwise."""
+        answers = [str(level).strip() for level in self.levels]
+        named = len(answers) == 1 and self.name.rstrip("] ").endswith(answers[0])
+        return named and self.has_missing and self.kind == "nominal"
+
     def level_title(self, level: Level) -> str:
         """What a person should see for a level, or for a number that is a code."""
         whole = isinstance(level, float) and level.is_integer()

@@ -89,6 +89,7 @@ def prepare(
 
     # What the cells mean, and what the columns are for.
     multiselect.split_lists(draft)
+    multiselect.title_boxes(draft)
     codes.read_missing_codes(draft)
     ordinals.order_levels(draft)
     leaks.leave_out_leaks(draft, outcomes, aimed=target is not None)

@@ -71,3 +71,13 @@ def _split(draft: Draft, source: Column, separator: str) -> None:
             draft.transforms[names[-1]] = Transform(scores=(0.0, 1.0, 0.0))
     draft.revise(replace(source, role="ignore"))
     draft.decide(notices.choices_split([source.name, *names], separator, len(ranked) - len(chosen)))
+
+
+def title_boxes(draft: Draft) -> None:
+    """A box to tick goes by its answer, without the question that all its neighbours repeat."""
+    boxes = [c for c in draft.open("nominal") if c.is_box and not c.alias]
+    answers = [str(box.levels[0]).strip() for box in boxes]
+    uses = Counter([*answers, *draft.columns, *(c.title for c in draft.columns.values())])
+    for box, answer in zip(boxes, answers, strict=True):
+        if uses[answer] == 1:
+            draft.revise(replace(box, alias=answer))

@@ -58,6 +58,8 @@ def line_of(column: Column, across: Sequence[Record]) -> Line:
 
 def _label(column: Column, cell: Record, *, titled: bool) -> str:
     name, level = column.title if titled else column.name, cell["level"]
+    if titled and column.is_box:
+        return f"{name} is {'not ' * (level is None)}ticked"
     if level is None:
         return name if cell["kind"] == "mean" else f"{name} is missing"
     if column.derived and column.derived.how == "choice":  # It reads as it does in rules.

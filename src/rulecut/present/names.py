@@ -150,6 +150,8 @@ def _of_condition(condition: Condition, cell: Cell | None, discretion: Discretio
     column, gaps = condition.column, cell["gaps"] if cell else 0
     if column.is_categorical and not condition.codes and not condition.missing:
         return f"other {_words(column)}"
+    if column.is_box and bool(condition.codes) != condition.missing:
+        return _ticked(column, not condition.missing)
     takes_values = condition.codes if column.is_categorical else condition.low < condition.high
     if gaps > _ALL_ROWS or not takes_values:
         return f"{_words(column)} missing"
@@ -201,7 +203,7 @@ def _of_levels(condition: Condition, cell: Cell | None, discretion: Discretion) 
     if not levels:
         return f"rare {name}"
     if len(codes) == len(rest) == 1 and _UNTICKED.match(levels[0]) and not _VAGUE.match(rest[0]):
-        return f"not: {_short(rest[0])}"
+        return f"{_short(rest[0])}: no"
     if len(codes) == 1:
         return _level(column, levels[0])
     if len(condition.other_codes) == len(rest) == 1 and (present := _having(name, rest[0], levels)):
@@ -221,7 +223,9 @@ def _of_trait(column: Column, trait: Cell) -> str:
         side = 1 if difference > 0 else -1
         return _amount(column, difference, side) if abs(difference) >= _APART else ""
     share = trait["value"] if difference > 0 else 1 - trait["value"]
-    if level is None:
+    if column.is_box:
+        phrase = _ticked(column, (level is None) != (difference > 0))
+    elif level is None:
         phrase = f"{name} {'missing' if difference > 0 else 'known'}"
     elif not column.is_categorical:
         phrase = _flag(column, int(difference > 0))
@@ -229,7 +233,7 @@ def _of_trait(column: Column, trait: Cell) -> str:
         phrase = _level(column, "yes" if difference > 0 else "no")
     else:
         phrase = _level(column, column.level_title(level)) if difference > 0 else ""
-    if level is not None and (difference < 0 or not column.is_categorical):
+    if level is not None and not column.is_box and (difference < 0 or not column.is_categorical):
         share = share - trait["gaps"] if column.is_categorical else share * (1 - trait["gaps"])
     if not phrase or share < _MOST_ROWS:
         return ""
@@ -249,6 +253,10 @@ def _amount(column: Column, difference: float, side: int) -> str:
         far = f"fairly {high if difference > 0 else low}"
         word = "mid" if abs(difference) < _WELL_APART else far
     return f"{_words(column)}: {word}" if _is_question(column) else f"{word} {_words(column)}"
+
+
+def _ticked(box: Column, ticked: bool) -> str:
+    return _short(str(box.levels[0])) + ": no" * (not ticked)
 
 
 def _flag(column: Column, value: int) -> str:

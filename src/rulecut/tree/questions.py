@@ -130,11 +130,16 @@ def _roundest_moment(low: float, high: float) -> float:
     middle = np.datetime64((int(low) + int(high) + 1) // 2, "us")
     for unit in ("Y", "M", "D", "h", "m", "s", "ms"):
         start = middle.astype(f"datetime64[{unit}]")
-        ends = np.array([start, start + 1]).astype("datetime64[us]")
+        ends = np.array([start, next_period(start)]).astype("datetime64[us]")
         for moment in ends[np.argsort(np.abs(ends - middle), kind="stable")].astype(np.int64):
             if low < float(moment) <= high:
                 return float(moment)
     return high
+
+
+def next_period(start: np.datetime64) -> np.datetime64:
+    """The year, month or day after this one."""
+    return (start.astype(np.int64) + 1).astype(start.dtype)
 
 
 def moment_text(micros: float) -> str:

@@ -47,6 +47,8 @@ def alternatives(condition: Condition, *, complete: bool = False) -> list[str]:
     name = _quoted(column.title, always=bool(_LIKE_A_BOUND.fullmatch(column.title)))
     if column.derived and column.title.isprintable():
         name = column.title  # It reads as a formula, with commas and brackets of its own.
+    if column.is_box and not complete and bool(condition.codes) != condition.missing:
+        return [f"{name} is {'not ' * condition.missing}ticked"]
     if column.derived and column.derived.how == "choice":
         name = _quoted(column.derived.sources[0].title)
         known = [_choice_text(condition, name, column.derived)] if condition.codes else []

@@ -123,7 +123,8 @@ def _text(column: Column, counts: ColumnCounts, level: int | None, least: int) -
         if level is None:
             return ABSENT
         share = percent(counts.cells[level] / counts.known)
-        return f"{share} {column.level_title(column.levels[level])}"
+        title = column.level_title(column.levels[level])
+        return f"{share} {title}" if title[:1].isalpha() else f"{share} “{title}”"
     mean = counts.total / counts.known
     if column.flag and 0 <= mean <= 1:
         return f"{percent(mean)} yes"

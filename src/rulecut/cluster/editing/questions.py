@@ -14,7 +14,7 @@ from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import choices
 from rulecut.data.columns import Column, level_key, number_text, quantity_text
 from rulecut.data.written.times import read_seconds
-from rulecut.tree.questions import Question, moment_text
+from rulecut.tree.questions import Question, moment_text, next_period
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 """A number as the report prints it."""
@@ -56,7 +56,7 @@ def rounder(question: Question, digits: int) -> Iterator[float]:
         ends = [value // seconds * seconds, (value // seconds + 1) * seconds]
     elif question.column.kind == "date":
         start = np.datetime64(int(value), "us").astype(f"datetime64[{'YM'[digits - 1]}]")
-        ends = np.array([start, start + 1]).astype("datetime64[us]").astype(float).tolist()
+        ends = np.array([start, next_period(start)]).astype("datetime64[us]").astype(float).tolist()
     else:
         exact = Decimal(repr(value))
         step = Decimal(1).scaleb(exact.adjusted() + 1 - digits)

@@ -19,7 +19,7 @@ from rulecut.data.columns import Column, Derivation, declared_columns, number_te
 from rulecut.data.series import describe, encode, plain
 from rulecut.data.written.spelling import cell_text, match_key, text_key
 from rulecut.tree.matching import with_index
-from rulecut.tree.questions import Condition, known
+from rulecut.tree.questions import Condition, known, next_period
 
 _ORDER = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
 _DURATION = re.compile(r"(?:(\d+) d ?)?(?:(\d+) h ?)?(?:(\d+) min ?)?(?:(\d+(?:\.\d+)?) s)?")
@@ -146,7 +146,9 @@ class Subject:
             return math.nextafter(value, -math.inf), value
         if re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
             period = np.datetime64(text)
-            start, end = np.array([period, period + 1], "datetime64[us]").astype(float).tolist()
+            start, end = (
+                np.array([period, next_period(period)], "datetime64[us]").astype(float).tolist()
+            )
             return start, end
         column = replace(self.column, notation=replace(self.column.notation, counted_in=None))
         start = self._read(column, text.removesuffix(" UTC"), "a date such as 2024-03-31")

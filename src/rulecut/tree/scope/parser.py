@@ -26,7 +26,8 @@ _SIGN = "<=|>=|!=|<>|==|[<>=≤≥≠]"
 _MIRRORED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 _AND, _OR = r"and\b|&&?", r"or\b|\|\|?"
 _VERB = r"(?:is|in|not\s+in|includes|does\s+not\s+include)\b"
-_STATE = r"(missing|null|known|new)\b"
+_STATE = r"(missing|null|known|ticked|new)\b"
+_SAME_STATE = {"null": "missing", "ticked": "known"}
 _AFTER_NAME = rf"\s*(?:{_SIGN}|$)|\s+{_VERB}"
 _AFTER_VALUE = rf"\s*(?:{_SIGN}|\)|$)|\s+(?:{_AND}|{_OR})"
 _AFTER_ITEM = r"\s*(?:[,})\]]|$)"
@@ -107,14 +108,14 @@ class _Parser:
         if self.last and (
             state := self._take(rf"(?:is\s+)?{_STATE}(?={_AFTER_VALUE})(?!\s*({_SIGN}))")
         ):
-            return self.last.being(state[1].lower().replace("null", "missing"))
+            return self.last.being(_SAME_STATE.get(state[1].lower(), state[1].lower()))
         first = self._word(self.names, _AFTER_NAME, "a column")
         if not (subject := self._subject(first)):
             return self._mirrored(first)
         if sign := self._sign():
             return subject.compared(sign, self._word(subject.words, _AFTER_VALUE, "a value"))
         if state := self._take(rf"is\s+(not\s+)?{_STATE}"):
-            word = state[2].lower().replace("null", "missing")
+            word = _SAME_STATE.get(state[2].lower(), state[2].lower())
             if state[1] and word == "new":
                 self._fail("'missing' or 'known'")
             opposite = "known" if word == "missing" else "missing"

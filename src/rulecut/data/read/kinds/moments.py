@@ -49,7 +49,7 @@ def as_dates(
     if mended is not None:
         values.note(swapped=mended)
         values.notices.append(notices.dates_swapped(cells.name, mended))
-    entries = laid_out(moments, missing, np.datetime64("NaT"))
+    entries = laid_out(moments, missing, np.datetime64("NaT", "us"))
     if (stray := np.isnat(entries) & ~missing).any():
         order = values.notation.dayfirst
         what = "a date"
