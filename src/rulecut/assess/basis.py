@@ -8,7 +8,7 @@ import pandas as pd
 
 from rulecut.assess import wording
 from rulecut.assess.candidate import Candidate
-from rulecut.assess.contest import USUAL_K, Entry, winner
+from rulecut.assess.contest import MOST_REFITS, USUAL_K, Entry, winner
 from rulecut.assess.evidence import hinted_groups, structure
 from rulecut.assess.plain_trees import Finder, Wishes
 from rulecut.assess.proxy import rules_match
@@ -88,7 +88,7 @@ class Basis:
         if self.is_whole and not cuts:
             loose = [self._entry(each.shape.k, usable=False) for each in self.cuts]
             cuts = [each for each in loose if each.is_complete] or loose[:1]
-        best = winner(cuts, 24 if self.is_whole else 8) if cuts else None
+        best = winner(cuts, MOST_REFITS if self.is_whole else 8) if cuts else None
         return [entry for entry in (self.natural, best) if entry]
 
     def candidate(self, entry: Entry, first: Entry) -> Candidate:

@@ -10,7 +10,7 @@ import pandas as pd
 from rulecut.assess import notices
 from rulecut.assess.basis import Basis
 from rulecut.assess.candidate import Candidate
-from rulecut.assess.contest import Entry, winner
+from rulecut.assess.contest import MOST_REFITS, Entry, winner
 from rulecut.assess.plain_trees import Wishes
 from rulecut.assess.words import DESCRIBING
 from rulecut.assess.worth import Telling
@@ -53,7 +53,7 @@ def candidates(
         for title, columns in _parts(preparation):
             part = Basis(title, columns, on(columns), wishes, whole)
             bases |= dict.fromkeys(part.entries(), part)
-        ranked = _different(list(bases), [winner(list(bases), 24)])
+        ranked = _different(list(bases), [winner(list(bases), MOST_REFITS)])
         if len(ranked) < 3:
             ranked = _different(whole.cuts, ranked)[:3]
             ranked[1:] = sorted(ranked[1:], key=Entry.worth, reverse=True)
