@@ -270,3 +270,19 @@ def test_boxes_to_tick_go_by_their_answers():
         assert meets.tolist() == (found.labels == label).tolist()
     unticked = segment(frame, k=2, where=f'"{asked}Corn" is not ticked')
     assert (unticked.labels >= 0).tolist() == (~likes[:, 0]).tolist()
+
+
+def test_a_mean_date_may_be_the_last_possible():
+    ends = np.repeat(["2020-01-01", "9999-12-31"], 20)
+    found = segment(pd.DataFrame({"age": np.repeat([20, 60], 20), "ends": ends}), describe=["ends"])
+    assert [moment.year for moment in found.table()["ends"]] == [2020, 9999]
+
+
+def test_rules_on_unrelated_columns_do_not_make_the_others_unrelated():
+    rng = np.random.default_rng(0)
+    items = rng.normal(size=(400, 2)).repeat(3, axis=1) + rng.normal(0, 0.5, (400, 6))
+    frame = (
+        pd.DataFrame(items).add_prefix("x").assign(age=rng.normal(size=400), pay=rng.random(400))
+    )
+    said = segment(frame, assign_by=["age", "pay"]).summary
+    assert "chance" in said and "little to do with each other" not in said

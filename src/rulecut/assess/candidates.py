@@ -62,7 +62,8 @@ def candidates(
             basis.candidate(ranked[i], ranked[owners.index(basis)])
             for i, basis in enumerate(owners)
         ]
-        if all(entry.says_little for entry in bases):
+        # Rules on other columns say little by their own fault, and have a verdict of their own.
+        if all(entry.says_little for entry in bases) and not found[0].caveats:
             found = [replace(c, caveats=(notices.little_to_segment(), *c.caveats)) for c in found]
         return _with_spread(found, frame, preparation, whole)
 

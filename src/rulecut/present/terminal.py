@@ -61,9 +61,8 @@ def segment_table(shown: Segmentation) -> pd.DataFrame:
     for line in shown.lines:
         values = by_label([cell.value for cell in line.cells])
         if line.kind == "mean" and line.column.kind == "date":
-            values = pd.to_datetime(values, unit="us", utc=line.column.notation.timezone).dt.round(
-                "s"
-            )
+            seconds = (values / 1e6).round().to_numpy().astype("datetime64[s]")
+            values = pd.to_datetime(pd.Series(seconds, index), utc=line.column.notation.timezone)
         columns[free_name(line.key, columns)] = values
     return pd.DataFrame(columns, index)
 
