@@ -105,8 +105,8 @@ def beside_first_release() -> Iterator[Row]:
 
 
 CASES = {
-    "small": partial(beside_by_hand, 100_000, 2),
-    "million": partial(beside_by_hand, 1_000_000, 5),
+    "small": partial(beside_by_hand, 100_000, 3),
+    "million": partial(beside_by_hand, 1_000_000, 9),
     "first": first_run,
     "run": beside_first_release,
 }
