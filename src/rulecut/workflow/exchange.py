@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rulecut.workflow.job import Job
+from rulecut.core.notices import notify
 from rulecut.pipeline import kinds
 from rulecut.pipeline.kinds import Outputs, Stored
 
@@ -33,3 +34,5 @@ def load_named(job: Job, kind: str, names: Sequence[str] = ()) -> dict[str, Stor
 def save(job: Job, outputs: Outputs) -> None:
     for kind, stored in outputs.items():
         kinds.save(kind, job.output[kind], stored)
+        for text in stored.details.get("notices", ()):  # For the job's log.
+            notify(text)
