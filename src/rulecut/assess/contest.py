@@ -15,6 +15,8 @@ from rulecut.tree.tree import Tree
 
 USUAL_K = 4
 MOST_REFITS = 64
+_ERRORS = 2
+"""By how many standard errors a tree must trail to leave the race."""
 _MARGIN = 0.12
 """What a tree loses for each step from `USUAL_K` segments, and for each shortfall.
 
@@ -109,8 +111,8 @@ def winner(entries: Sequence[Entry], refits: int) -> Entry:
         for entry in entries:
             if entry.promise >= bar:
                 entry.refit(count)
-                bar = max(bar, entry.worth(-2))
-        entries = [each for each in entries if each.promise >= bar and each.worth(2) >= bar]
-        if len(entries) == 1 or entries[0].worth(-2) == entries[0].promise:
+                bar = max(bar, entry.worth(-_ERRORS))
+        entries = [each for each in entries if each.promise >= bar and each.worth(_ERRORS) >= bar]
+        if len(entries) == 1 or entries[0].worth(-_ERRORS) == entries[0].promise:
             break
     return max(entries, key=Entry.worth)

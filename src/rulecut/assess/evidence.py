@@ -26,7 +26,7 @@ from rulecut.assess.valleys import Valleys, valleys
 from rulecut.cluster.space.scoring import cluster_counts
 from rulecut.cluster.space.space import Space, as_space
 from rulecut.core.compute.seeds import Seed, as_seed, stream
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import REFIT_ROWS, spread
 from rulecut.core.limits import whole_number
 from rulecut.core.notices import collect_notices
 from rulecut.data.table import TableLike
@@ -82,7 +82,8 @@ def structure(
         return explained(test, fits(train, top, int(rng.integers(2**31))))
 
     with threadpool_limits(1):
-        references, shared = References(points), partial(spread, parallel=len(points) > 1_000)
+        references = References(points)
+        shared = partial(spread, parallel=len(points) > REFIT_ROWS)
         for trials in range(3, most + 1, 2):  # Only borderline evidence gets more than three.
             tasks = [(shape, number) for shape in SHAPES for number in range(max(2, trials // 3))]
             curves = np.reshape(shared(on_reference, tasks), (len(SHAPES), -1, top))

@@ -18,7 +18,7 @@ class Finding(NamedTuple):
     rivals: tuple[int, ...] = ()
     """The other counts that slightly different evidence would have given."""
     slight: bool = False
-    """Whether they lead by less than below, and the gains go on."""
+    """Whether ``leads`` is false, and the gains go on."""
     dominant: bool = False
     """Whether they explain half of the inertia, or the gains end with them."""
     leads: bool = False

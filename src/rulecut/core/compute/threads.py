@@ -15,6 +15,8 @@ R = TypeVar("R")
 
 MANY_ROWS = 20_000
 """With fewer, tasks that are partly in Python only take turns at the interpreter, and lose time."""
+REFIT_ROWS = 1_000
+"""The same for tasks that fit a sample again and again, and so spend longer in kernels."""
 
 
 def thread_count() -> int:
