@@ -9,7 +9,7 @@ from operator import call
 from pathlib import Path
 
 from rulecut.cluster.editing.history import History, spelled
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import spread, together
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath, ownership, write_text
 from rulecut.core.files.swapping import swapping
@@ -83,9 +83,9 @@ def _write(run: Run, config: Config, draft: Layout) -> None:
     record = {"config": config, "inputs": {name: run.digest}, "seed": spec.seed}
     record["versions"] = versions()
     write_text(draft.top("record"), json.dumps(record, indent=2, default=str))
-    tasks = [partial(write_outputs, Result(name, run.methods, run.made, draft))]
-    tasks += [partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items()]
-    spread(call, tasks, parallel=run.is_large)
+    shown = partial(write_outputs, Result(name, run.methods, run.made, draft))
+    saves = [partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items()]
+    together([shown, lambda: spread(call, saves, parallel=run.is_large)])
 
 
 def _refuse_to_lose_edits(run: Run, folder: StrPath) -> None:

@@ -52,9 +52,12 @@ class Mixture:
 
     def redrawn(self, starts: Iterable[np.ndarray]) -> Borders:
         """Borders that start from the likeliest of some labellings."""
-        borders = max(map(self._fitted, starts), key=lambda each: each.likelihood)
+        fitted = ((labels, self._fitted(labels)) for labels in starts)
+        labels, borders = max(fitted, key=lambda each: each[1].likelihood)
         for _ in range(_ROUNDS):
-            before, borders = borders, self._fitted(borders.scores(self.points).argmax(axis=1))
+            if ((moved := borders.scores(self.points).argmax(axis=1)) == labels).all():
+                break
+            labels, before, borders = moved, borders, self._fitted(moved)
             if borders.likelihood <= before.likelihood + _SETTLED * len(self.points):
                 break
         return borders
@@ -124,8 +127,8 @@ class Mixture:
         shares = np.log((sums[:, p:] + prior) / (mass[:, None] + _PRIOR_ROWS))
         sizes = np.log(mass + 1e-300)
         return Borders(
-            np.hstack([slopes, shares]),
-            sizes - np.sum(slopes * numbers, axis=1) / 2,
-            mass @ sizes + np.sum(sums[:, p:] * shares) - total * volume / 2,
+            np.concatenate([slopes, shares], axis=1),
+            sizes - (slopes * numbers).sum(axis=1) / 2,
+            mass @ sizes + (sums[:, p:] * shares).sum() - total * volume / 2,
             means,
         )

@@ -92,9 +92,9 @@ class Entry:
     def refit(self, count: int) -> None:
         """Compare it with at least ``count`` refits."""
         search, weights, nodes = self.search, self.search.coarse.points.weights, 2 * self.shape.k
-        for number in range(len(self._jaccards), count):
-            cells = self._leaves * nodes + search.leaves(search.refit(number, self.shape))
-            shared = np.bincount(cells, weights, nodes**2).reshape(nodes, nodes)
+        for leaves in search.refits(range(len(self._jaccards), count), self.shape):
+            shared = np.bincount(self._leaves * nodes + leaves, weights, nodes**2)
+            shared = shared.reshape(nodes, nodes)
             shared = shared[shared.any(axis=1)]
             self._jaccards.append(best_jaccards(shared, np.arange(len(shared))))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from rulecut.assess.estimates import CONFIDENCE, group_means, ratio
 from rulecut.assess.frames import stacked_frame
@@ -135,7 +135,7 @@ def _shares(
         enough = np.minimum(own, rest) * np.minimum(pooled, 1 - pooled) >= _LEAST_EXPECTED
         error = np.where(enough, pooled * (1 - pooled) * (1 / own + 1 / rest), np.nan)
         z = np.append((value[:k] - others) / np.sqrt(error), np.nan)
-        test = {"p_value": 2 * special.ndtr(-np.abs(z)), "sign": np.sign(z)}
+        test = {"p_value": 2 * scipy.special.ndtr(-np.abs(z)), "sign": np.sign(z)}
         yield {"statistic": "share", "level": level, "value": value, "index": _index(value)} | test
 
 
@@ -191,7 +191,7 @@ def _welch(values: np.ndarray, weights: np.ndarray, groups: np.ndarray, k: int) 
     )
     enough = np.minimum(size, rest_size) >= _LEAST_EXPECTED
     t = np.where(enough, ratio(mean - rest_mean, np.sqrt(sum(errors))), np.nan)
-    p_value = 2 * special.stdtr(freedom, -np.abs(t))
+    p_value = 2 * scipy.special.stdtr(freedom, -np.abs(t))
     return {"p_value": np.append(p_value, np.nan), "sign": np.append(np.sign(t), 0)}
 
 

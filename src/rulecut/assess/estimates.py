@@ -7,7 +7,7 @@ rows that would give as precise a mean.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # Its subpackages load when they are first used.
 
 CONFIDENCE = 0.95
 
@@ -36,13 +36,13 @@ class Means(NamedTuple):
 
     def wilson_interval(self) -> tuple[np.ndarray, np.ndarray]:
         """For means that are shares."""
-        pull = ratio(special.ndtri((1 + CONFIDENCE) / 2) ** 2, self.size)
+        pull = ratio(scipy.special.ndtri((1 + CONFIDENCE) / 2) ** 2, self.size)
         centre = (self.mean + pull / 2) / (1 + pull)
         half = np.sqrt(pull * np.maximum(self.mean * (1 - self.mean), 0) + pull**2 / 4) / (1 + pull)
         return np.clip(centre - half, 0, self.mean), np.clip(centre + half, self.mean, 1)
 
     def t_interval(self) -> tuple[np.ndarray, np.ndarray]:
-        half = special.stdtrit(self.size - 1, (1 + CONFIDENCE) / 2) * np.sqrt(self.error)
+        half = scipy.special.stdtrit(self.size - 1, (1 + CONFIDENCE) / 2) * np.sqrt(self.error)
         return self.mean - half, self.mean + half
 
 

@@ -1,12 +1,11 @@
 """The held-out evidence for each number of clusters. It needs no fitted method."""
 
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from rulecut.assess.borders import Mixture
 from rulecut.assess.frames import stacked_frame
@@ -22,16 +21,18 @@ from rulecut.assess.heldout import (
 )
 from rulecut.assess.reading import ELBOW, drops, is_settled
 from rulecut.assess.sample import MAX_ROWS, sample
-from rulecut.assess.valleys import Valleys, valleys
+from rulecut.assess.valleys import Grain, Valleys, valleys
 from rulecut.cluster.space.scoring import cluster_counts
 from rulecut.cluster.space.space import Space, as_space
+from rulecut.core.compute.partner import shared
 from rulecut.core.compute.seeds import Seed, as_seed, stream
-from rulecut.core.compute.threads import REFIT_ROWS, spread
+from rulecut.core.compute.threads import REFIT_ROWS, exact_sums
 from rulecut.core.limits import whole_number
 from rulecut.core.notices import collect_notices
 from rulecut.data.table import TableLike
 
 MIN_ROWS = 20
+_TABLE = "table"
 _DTYPES = {
     "k": "int64",
     **dict.fromkeys(["held_out", "reference", "gap", "gap_error", "gain"], "float64"),
@@ -60,7 +61,7 @@ def structure(
     ks = cluster_counts(ks)
     max_rows = whole_number(max_rows, "max_rows", least=2 * MIN_ROWS)
     space, seed = as_space(X, sample_weight, scale=scale), as_seed(random_state)
-    with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+    with exact_sums():
         _, points, grain = sample(space, max_rows, seed)
     rows = round(points.weights.sum())
     if rows < MIN_ROWS:
@@ -68,29 +69,33 @@ def structure(
     top = min(max(FIRST_BLOCK, max(ks) + 1), len(points) // 2)
     # The fewer the rows, the more a trial is left to chance, and the less it costs.
     most = int(np.clip(4_500 // len(points), 7, 15))
-
-    @cache
-    def on_table(number: int) -> np.ndarray:
-        found = trial(points, grain, top, seed, number)
-        judged = [found.valleys.get(k, Valleys())[:3] for k in range(1, top + 1)]
-        return np.vstack([found.explained, np.transpose(judged)])
-
-    @cache
-    def on_reference(task: tuple[str, int]) -> list[float]:
-        rng = stream(seed, *task)
-        train, test = halves(references.draw(task[0], rng), rng)
-        return explained(test, fits(train, top, int(rng.integers(2**31))))
-
-    with threadpool_limits(1):
-        references = References(points)
-        shared = partial(spread, parallel=len(points) > REFIT_ROWS)
+    with exact_sums():
+        run = partial(_trial, References(points), grain, top, seed)
+        found: dict[tuple[str, int], np.ndarray] = {}
         for trials in range(3, most + 1, 2):  # Only borderline evidence gets more than three.
-            tasks = [(shape, number) for shape in SHAPES for number in range(max(2, trials // 3))]
-            curves = np.reshape(shared(on_reference, tasks), (len(SHAPES), -1, top))
-            evidence = _summed_up(np.stack(shared(on_table, range(trials)), axis=1), curves)
+            own = [(_TABLE, number) for number in range(trials)]
+            others = [(shape, number) for shape in SHAPES for number in range(max(2, trials // 3))]
+            tasks = [task for task in own + others if task not in found]
+            found |= zip(tasks, shared(run, tasks, parallel=len(points) > REFIT_ROWS), strict=True)
+            curves = np.reshape([found[task] for task in others], (len(SHAPES), -1, top))
+            evidence = _summed_up(np.stack([found[task] for task in own], axis=1), curves)
             if is_settled(evidence[:FIRST_BLOCK]):
                 break
     return evidence.assign(asked=evidence["k"].isin(ks), rows=rows).astype(_DTYPES)
+
+
+def _trial(
+    references: References, grain: Grain, top: int, seed: int | None, task: tuple[str, int]
+) -> np.ndarray:
+    """On the table itself, or on a reference of some shape. Each K has a column."""
+    shape, number = task
+    if shape == _TABLE:
+        found = trial(references.points, grain, top, seed, number)
+        judged = [found.valleys.get(k, Valleys())[:3] for k in range(1, top + 1)]
+        return np.vstack([found.explained, np.transpose(judged)])
+    rng = stream(seed, shape, number)
+    train, test = halves(references.draw(shape, rng), rng)
+    return np.array(explained(test, fits(train, top, int(rng.integers(2**31)))))
 
 
 def _summed_up(trials: np.ndarray, curves: np.ndarray) -> pd.DataFrame:
@@ -115,7 +120,7 @@ def _summed_up(trials: np.ndarray, curves: np.ndarray) -> pd.DataFrame:
 
 def hinted_groups(space: Space) -> int | None:
     """A quick and lenient look for three or more groups, before the cost of `structure`."""
-    with collect_notices(), threadpool_limits(1):
+    with collect_notices(), exact_sums():
         _, points, grain = sample(space, MAX_ROWS // 3, 0)
         if len(points) < MIN_ROWS:
             return None

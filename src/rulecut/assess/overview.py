@@ -227,7 +227,7 @@ class _Lines:
             "level": line.level,
             "overall": self.overall[i],
             "deviation": self.baseline.deviations[self.starts[i]],
-            "known": round(known * (1 - gaps * (i in self.rates)), 6),
+            "known": round(float(known * (1 - gaps * (i in self.rates))), 6),
             "gaps": gaps,
         }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,8 +13,8 @@ from rulecut.assess.frames import stacked_frame
 from rulecut.assess.recurrence import Outline, best_jaccards, counterparts
 from rulecut.cluster.grow.nodes import least_rows
 from rulecut.cluster.space.space import Space, embed
+from rulecut.core.compute.partner import shared
 from rulecut.core.compute.seeds import stream
-from rulecut.core.compute.threads import spread
 from rulecut.core.notices import collect_notices, notify
 from rulecut.data.table import Table
 from rulecut.tree.tree import Tree
@@ -63,26 +64,34 @@ class Resamples:
         least = max(1, round(least_rows(min_cluster_size, self.rows) * self.size / self.rows))
         own = {k: (tree.leaves(self.judged), Outline.of(tree)) for k, tree in trees.items()}
 
-        def replicate(number: int) -> list[dict[str, Any]]:
-            served = {k: tree for k, tree in trees.items() if serves(number, k)}
-            if not (sizes := sorted(set(_leaves_wanted(served).values()))):
-                return []
-            rng = stream(self.seed, "bootstrap", number)
-            draws = np.sort(rng.random(self.size)) * self.running[-1]
-            rows = np.searchsorted(self.running, draws, side="right")
-            with collect_notices():  # The fit on the whole table has given them already.
-                space = embed(self._standing_for_all(rows), scale=self.scale)
-                # In a resample, every column may have become constant.
-                if space.inertia > 0 and any(column.in_rules for column in space.table.columns):
-                    refits = refit(space, sizes, least, int(rng.integers(2**31)))
-                else:
-                    stump = Tree((), len(space.table), space.table.inputs)
-                    refits = dict.fromkeys(sizes, stump)
-            return [{"replicate": number, **block} for block in self._blocks(served, own, refits)]
-
-        blocks = [each for found in spread(replicate, numbers, parallel=parallel) for each in found]
+        tasks = [(number, [k for k in trees if serves(number, k)]) for number in numbers]
+        replicate = partial(self._replicate, trees, own, refit, least)
+        blocks = [each for found in shared(replicate, tasks, parallel=parallel) for each in found]
         raw = stacked_frame(blocks, _RAW)
         return raw.sort_values(["replicate", "k", "cluster"], ignore_index=True)
+
+    def _replicate(
+        self,
+        trees: Mapping[int, Tree],
+        own: Mapping[int, tuple[np.ndarray, Outline]],
+        refit: Refit,
+        least: int,
+        task: tuple[int, list[int]],
+    ) -> list[dict[str, Any]]:
+        number, served = task[0], {k: trees[k] for k in task[1]}
+        if not (sizes := sorted(set(_leaves_wanted(served).values()))):
+            return []
+        rng = stream(self.seed, "bootstrap", number)
+        draws = np.sort(rng.random(self.size)) * self.running[-1]
+        rows = np.searchsorted(self.running, draws, side="right")
+        with collect_notices():  # The fit on the whole table has given them already.
+            space = embed(self._standing_for_all(rows), scale=self.scale)
+            # In a resample, every column may have become constant.
+            if space.inertia > 0 and any(column.in_rules for column in space.table.columns):
+                refits = refit(space, sizes, least, int(rng.integers(2**31)))
+            else:
+                refits = dict.fromkeys(sizes, Tree((), len(space.table), space.table.inputs))
+        return [{"replicate": number, **block} for block in self._blocks(served, own, refits)]
 
     def _blocks(
         self,
@@ -98,15 +107,15 @@ class Resamples:
                 found, whole = finest.leaves(self.judged), Outline.of(finest)
             width = refit.n_leaves
             cells = leaves * np.intp(finest.n_leaves) + found
-            shared = np.bincount(cells, self.judged.weights, tree.n_leaves * finest.n_leaves)
-            shared = shared.reshape(-1, finest.n_leaves) @ np.eye(width)[finest.coarsening(width)]
+            common = np.bincount(cells, self.judged.weights, tree.n_leaves * finest.n_leaves)
+            common = common.reshape(-1, finest.n_leaves) @ np.eye(width)[finest.coarsening(width)]
             other = whole.cut(width)
-            same = np.append(-1, counterparts(outline, other, shared))
+            same = np.append(-1, counterparts(outline, other, common))
             yield {
                 "k": k,
                 "cluster": np.arange(len(same)),
                 # The last digits depend on the order of summing, and so on the other Ks.
-                "jaccard": best_jaccards(shared, np.array(tree.cluster_of)).round(9),
+                "jaccard": best_jaccards(common, np.array(tree.cluster_of)).round(9),
                 "recurs": same >= 0,
                 "threshold": np.append(other.thresholds, np.nan)[same],
             }

@@ -5,6 +5,7 @@ table, so a cluster that the resample missed counts as lost.
 """
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -184,15 +185,19 @@ def quick_bootstrap(
     return resamples.compare(
         trees,
         numbers,
-        lambda resample, sizes, least, seed: refit(
-            resample, sizes, min_cluster_size=least, max_depth=max_depth, seed=seed
-        ),
+        partial(_quick_fit, max_depth),
         min_cluster_size,
         serves=lambda number, k: (
             len(trees) == 1 or number % QUICK_REPLICATES < max(_QUICK_LEAST, _QUICK_LEAVES / k)
         ),
         parallel=len(space.table) > REFIT_ROWS,
     )
+
+
+def _quick_fit(
+    max_depth: int | None, resample: Space, sizes: list[int], least: int, seed: int
+) -> dict[int, Tree]:
+    return refit(resample, sizes, min_cluster_size=least, max_depth=max_depth, seed=seed)
 
 
 def summarise(trees: Mapping[int, Tree], raw: pd.DataFrame) -> Stability:

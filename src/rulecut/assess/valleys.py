@@ -69,8 +69,8 @@ def valleys(
     scores = scores[np.ix_(judged, judged)]
     np.fill_diagonal(scores, -np.inf)
     for via in range(len(scores)):  # The deepest valley that no path from one to the other avoids.
-        scores = np.minimum(scores, np.maximum(scores[:, [via]], scores[[via]]))
-    cuts = np.sort([scores[i, :i].min() for i in range(1, len(scores))])
+        scores = np.minimum(scores, np.maximum(scores[:, via, None], scores[via]))
+    cuts = np.sort(np.where(np.tri(len(scores), k=-1, dtype=bool), scores, np.inf).min(axis=1)[1:])
     # The more cuts there are that could pass by chance, the higher the bar (after Hochberg).
     passed = cuts >= FAINT + np.log(np.arange(1, len(cuts) + 1)) / 2
     groups = 1 + int(np.maximum.accumulate(passed).sum())

@@ -5,7 +5,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from rulecut.assess import wording
 from rulecut.assess.borders import Mixture
@@ -19,6 +18,7 @@ from rulecut.assess.words import Kind
 from rulecut.assess.worth import LEFT_RELATED, Telling
 from rulecut.cluster.space.space import Space
 from rulecut.core.compute.seeds import stream
+from rulecut.core.compute.threads import exact_sums
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import collect_notices
 
@@ -76,7 +76,7 @@ def judge_all(
             return Verdict("cloud", False, summary)
         return Verdict("separate" if relation == "separate" else "overlapping", True, summary)
 
-    with collect_notices(), threadpool_limits(1):  # The evidence has given the notices.
+    with collect_notices(), exact_sums():  # The evidence has given the notices.
         if found.groups > 1:
             rows = sample(space, MAX_ROWS, 0)
         return {key: verdict(np.asarray(each)) for key, each in labels.items()}

@@ -5,14 +5,23 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
-from types import ModuleType
 
 from rulecut.cli.arguments import parser
 from rulecut.cli.terminal import note, say
+from rulecut.core.compute.partner import YOUNG_OBJECTS, partner
 from rulecut.core.errors import ERROR_MARK, RulecutError, RulecutNotice
 from rulecut.core.options import option_form
+
+_KERNELS = ("rulecut.cluster.grow.search.precompile:call_late_kernels", "rulecut.assess.stability")
+_WRITERS = (
+    *("rulecut.present.outputs", "rulecut.present.export.slides", "rulecut.tree.sql.query"),
+    *("rulecut.present.loading:dialects", "rulecut.present.loading:templates"),
+)
+_PARTNERED = {"segment": _KERNELS + _WRITERS, "explain": _KERNELS + _WRITERS, "edit": _WRITERS}
+"""The commands that start a partner, and what it loads while it waits."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,12 +29,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     args = parser().parse_args(argv)
-    sys.setswitchinterval(0.0005)  # Else a thread waits 5 ms for its turn after each short kernel.
+    process = _own_process(args.command) if argv is None else nullcontext()
     try:
-        with warnings.catch_warnings(), option_form("flag"):
+        with process, warnings.catch_warnings(), option_form("flag"):
             warnings.simplefilter("always", RulecutNotice)
             warnings.showwarning = lambda message, *_, **__: note(str(message))
-            status = _loaded(args.command).command(args)
+            status = import_module(f"rulecut.cli.{args.command}").command(args)
         sys.stdout.flush()
     except BrokenPipeError:  # As after `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,11 +55,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status or 0
 
 
-def _loaded(command: str) -> ModuleType:
-    """Collecting garbage among the libraries, as they load and at exit, would only cost time."""
-    gc.disable()
-    try:
-        return import_module(f"rulecut.cli.{command}")
-    finally:
-        gc.freeze()
-        gc.enable()
+@contextmanager
+def _own_process(command: str) -> Iterator[None]:
+    """What a command may do where it is the whole program."""
+    sys.setswitchinterval(0.0005)  # Else a thread waits 5 ms for its turn after each short kernel.
+    gc.set_threshold(YOUNG_OBJECTS)
+    with partner(*_PARTNERED[command]) if command in _PARTNERED else nullcontext():
+        yield
+    gc.freeze()  # A last collection at exit would only cost time.

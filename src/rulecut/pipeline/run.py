@@ -5,9 +5,7 @@ from importlib import import_module
 from threading import RLock
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import exact_sums, spread
 from rulecut.core.notices import collect_notices
 from rulecut.pipeline.graph import PREPARATION, SPACE, Job, jobs
 from rulecut.pipeline.kinds import Stored
@@ -52,7 +50,7 @@ class Run(Result):
         """With every output made, and measured on all the rows."""
         self.progress = progress
         try:
-            with self._lock, collect_notices(), threadpool_limits(1):
+            with self._lock, collect_notices(), exact_sums():
                 while ready := self._ready():
                     if any(SPACE in job.needs for job in ready):
                         self[SPACE]

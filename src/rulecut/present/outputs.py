@@ -1,9 +1,8 @@
 """All that a person opens in the folder of `rulecut segment`, written in one process."""
 
-from operator import call
 from pathlib import Path
 
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import together
 from rulecut.core.files import write_text
 from rulecut.pipeline.layout import Layout
 from rulecut.pipeline.result import Result
@@ -28,10 +27,9 @@ def write_outputs(folder: Result) -> None:
     export, figures = folder.file("export"), folder.file("figures")
     results = Segmentations(folder)
     first = results.first
-    # Labels and pictures are written by Arrow and Pillow, which leave the interpreter to the page.
     jobs = (
         lambda: write_text(folder.layout.top("report"), single_page(results)),
         lambda: dataset.export_briefly(folder, first, export),
         lambda: write_pictures(first, figures),
     )
-    spread(call, jobs, parallel=folder.is_large)
+    together(jobs)  # Each waits for a partner, or lets go of the interpreter in Arrow or Pillow.

@@ -15,7 +15,7 @@ from rulecut.core.notices import Notice, as_notice
 from rulecut.core.phrases import ABSENT
 from rulecut.data.columns import Column
 from rulecut.pipeline.result import Record, Result
-from rulecut.present.discretion import Discretion
+from rulecut.present.discretion import Censor, Discretion
 from rulecut.present.lines import Cell as Cell
 from rulecut.present.lines import Line as Line
 from rulecut.present.lines import line_of
@@ -147,8 +147,9 @@ class Segmentations:
 
     def __init__(self, folder: Result, *, shared: bool = True) -> None:
         self.folder = folder
-        self._sharing = Discretion(folder, show_rows=folder.show_rows)
-        self.discretion = self._sharing if shared else Discretion(folder, show_rows=True)
+        self._sharing = Discretion.of(folder)
+        self.discretion = self._sharing if shared else replace(self._sharing, show_rows=True)
+        self.censor = Censor(folder, self.discretion)
         self._by_partition: dict[str, defaultdict[Any, list[Record]]] = {}
         self._found: dict[tuple[str, int], Segmentation] = {}
 
@@ -223,6 +224,7 @@ class Segmentations:
                 labels, self._names(tree, labels, evidence), sizes, strict=True
             )
         ]
+        edits = folder.records("edits") if method == "edited" else []
         held, counted = folder.table["rows"], sum(segment.rows for segment in segments)
         is_first = (method, k) == (folder.lead, folder.k)
         target = self._target() if is_first and folder.target else None
@@ -247,7 +249,7 @@ class Segmentations:
             stability[0]["replicates"] if stability else 0,
             self._yardstick(method, k) if tree else None,
             folder.choice,
-            folder.records("edits") if method == "edited" else [],
+            [edit | {"text": self.censor(edit["text"])} for edit in edits],
             self._fidelity(method, list(matches.values())),
             offers(folder, self.columns) if is_first else [],
             target,

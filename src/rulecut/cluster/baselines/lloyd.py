@@ -38,7 +38,7 @@ def best_of(
     points: Points, k: int, starts: int, rng: np.random.Generator, rounds: int = MAX_ROUNDS
 ) -> Fit:
     fits = (seeded(points, k, rng, rounds) for _ in range(starts))
-    return max(fits, key=lambda fit: points.explained(fit.labels))
+    return max(fits, key=lambda fit: starts > 1 and points.explained(fit.labels))
 
 
 def without_empty_clusters(points: Points, fit: Fit) -> Fit:

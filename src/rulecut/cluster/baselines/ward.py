@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from rulecut.cluster.baselines import notices
 from rulecut.cluster.baselines.agglomeration import Clusters, agglomerate
 from rulecut.cluster.baselines.kdtree import leaves_per_search
 from rulecut.cluster.space.points import Points
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import exact_sums, spread
 from rulecut.core.limits import MAX_CLUSTERS
 from rulecut.core.notices import notify
 
@@ -91,7 +90,7 @@ def _first_merges(points: Points, width: int, count: int, limit: int) -> Cluster
         clusters = Clusters(points.dense(), points.weights)
     else:  # Boxes along the principal axes are tighter, but rounding then breaks ties otherwise.
         axes = sample.principal_axes()[1]
-        with threadpool_limits(1):
+        with exact_sums():
             if leaves_per_search((dense @ axes).T, inverses) > leaves:
                 return None
             clusters = Clusters(points.dense() @ axes, points.weights)
@@ -127,5 +126,5 @@ def _nearest(points: Points, centres: np.ndarray) -> np.ndarray:
         rows = np.column_stack([rows, np.ones(len(rows))]).astype(np.float32)
         return np.argmin((csr_array(rows) if sparse else rows) @ terms, axis=1)
 
-    with threadpool_limits(1):
+    with exact_sums():
         return np.concatenate(spread(block, range(0, len(points), 256)))

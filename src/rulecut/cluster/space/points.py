@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from rulecut.cluster.space import kernels
+from rulecut.core.compute.threads import exact_sums
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Points:
     def principal_axes(self) -> tuple[np.ndarray, np.ndarray]:
         """Each axis's percentage of the inertia, largest first, and the axes as columns."""
         p, width = self.z.shape[1], len(self.metric)
-        with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+        with exact_sums():
             if len(self) < width:
                 scaled = self.dense() * np.sqrt(self.weights)[:, None]
                 _, singular, axes = np.linalg.svd(scaled, full_matrices=False)

@@ -5,10 +5,16 @@ not depend on which thread runs them, so that no result depends on the number of
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import copy_context
+from functools import cache
+from importlib import import_module
+from operator import call
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,10 +32,30 @@ def thread_count() -> int:
     return max(1, min([cores or 1, *(int(cap) for cap in caps if cap.isdigit())]))
 
 
+def exact_sums() -> AbstractContextManager[object]:
+    """NumPy's linear algebra on one thread. Threaded sums would differ in their last digits."""
+    return _libraries().limit(limits=1)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """Looking for them takes longer than most of the blocks that need them."""
+    import_module("numpy")
+    return ThreadpoolController()
+
+
 def spread(function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = True) -> list[R]:
     """``function`` of each task, in order. Pass ``parallel=False`` for work too small to share."""
-    tasks = list(tasks)
-    threads = min(thread_count(), len(tasks)) if parallel and len(tasks) > 1 else 1
+    several = len(tasks := list(tasks)) > 1 and parallel
+    return _on_threads(function, tasks, min(thread_count(), len(tasks)) if several else 1)
+
+
+def together(jobs: Sequence[Callable[[], object]]) -> None:
+    """A thread for each of a few jobs that spend much of their time waiting."""
+    _on_threads(call, jobs, len(jobs) if thread_count() > 1 else 1)
+
+
+def _on_threads(function: Callable[[T], R], tasks: Sequence[T], threads: int) -> list[R]:
     if threads <= 1:
         return [function(task) for task in tasks]
     with ThreadPoolExecutor(threads) as pool:

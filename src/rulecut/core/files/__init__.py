@@ -47,6 +47,11 @@ def write_text(path: StrPath, text: str) -> None:
         partial.write_text(text, encoding="utf-8", newline="\n")
 
 
+def write_bytes(path: StrPath, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+
+
 def sha256(path: StrPath) -> str:
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,20 +1,26 @@
 """A data set's labels, rules and segments, as CSV, SQL, Excel and PowerPoint."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.cluster.methods import METHODS
-from rulecut.core.files import replacing, write_text
+from rulecut.core.compute.partner import delegated
+from rulecut.core.files import write_bytes, write_text
 from rulecut.pipeline.result import Result
+from rulecut.prepare import Preparation
 from rulecut.present.export.crosstab import cells_of
 from rulecut.present.export.delimited import write_delimited
 from rulecut.present.export.notices import apostrophes
 from rulecut.present.export.segments import segment_sheets
-from rulecut.present.export.workbook import write_workbook
+from rulecut.present.export.workbook import workbook_bytes, write_workbook
 from rulecut.present.segmentation import Segmentation, Segmentations
 from rulecut.tree.sql import rule_sql
 from rulecut.tree.text import clauses_text
@@ -61,13 +67,14 @@ def export_dataset(results: Path, dataset: str, methods: list[str], out: Path) -
         shown = rules.filter((pc.field("method") == first.method) & (pc.field("k") == first.k))
         sheets = {f"K = {first.k}": shown, "All rules": rules}
         _write_book(sheets, [_RULES, notes[-1]], out / "rules.xlsx")
-    _finish(folder, first, notes, out)
+    _of_segments(folder, first, out)(notes)
 
 
 def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
     """Write only what concerns the segments shown, and no workbook that grows with the rows."""
     partitions = [(shown.method, shown.k)]
     trees = _trees(folder, partitions, shown)
+    ruled, finish = delegated(_rules, [trees]), _of_segments(folder, shown, out)
     labels = _labels(folder, partitions, trees)
     notes = _write_labels(labels, f"by {METHODS[shown.method]} at K = {shown.k}", out)
     if shown.sample:
@@ -75,19 +82,19 @@ def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
             f"labels.csv has only a sample: {shown.sample:,} of the {shown.rows:,} rows. "
             "`rulecut predict` labels them all."
         )
-    if rules := _rules(trees):
+    if rules := ruled()[0]:
         notes += _write_rules(rules, out)
-    _finish(folder, shown, notes, out)
+    finish(notes)
 
 
-def _finish(folder: Result, shown: Segmentation, notes: list[str], out: Path) -> None:
-    from rulecut.present.export.slides import deck_bytes
-
-    cells, overflow = cells_of(folder, shown), "(too long for an Excel cell: see rules.csv)"
-    write_workbook(segment_sheets(shown, cells), out / "segments.xlsx", overflow=overflow)
-    with replacing(out / "segments.pptx") as partial:
-        partial.write_bytes(deck_bytes(folder, shown, cells))
-    notes += [
+def _of_segments(folder: Result, shown: Segmentation, out: Path) -> Callable[[list[str]], None]:
+    """What is returned writes their files, and README.txt with the notes that it is given first."""
+    cells = cells_of(folder, shown)
+    files = {
+        "segments.xlsx": partial(_workbook, shown, cells),
+        "segments.pptx": partial(_deck, folder.preparation, shown, cells),
+    }
+    own = [
         f"segments.xlsx has a row for each segment of {METHODS[shown.method]} at K = {shown.k}, "
         "and a table of every column by segment.",
         "segments.pptx has those segments as slides, whose text, tables and charts can be edited.",
@@ -96,12 +103,34 @@ def _finish(folder: Result, shown: Segmentation, notes: list[str], out: Path) ->
         sql, about = shown.sql, "an expression that gives each row"
         if shown.tree.rollup:
             sql, about = shown.query, "a query that rolls up the log and gives each customer"
-        write_text(out / "segments.sql", sql() + "\n")
-        notes.append(
+        files["segments.sql"] = partial(_line, sql)
+        own.append(
             f"segments.sql is {about} its segment, in standard SQL. The report and "
             "`rulecut rules --format sql --dialect NAME` have it for each database."
         )
-    write_text(out / "README.txt", "\n\n".join(notes) + "\n")
+    contents = delegated(call, files.values())
+
+    def finish(notes: list[str]) -> None:
+        for name, content in zip(files, contents(), strict=True):
+            write_bytes(out / name, content)
+        write_text(out / "README.txt", "\n\n".join(notes + own) + "\n")
+
+    return finish
+
+
+def _workbook(shown: Segmentation, cells: pd.DataFrame) -> bytes:
+    overflow = "(too long for an Excel cell: see rules.csv)"
+    return workbook_bytes(segment_sheets(shown, cells), overflow=overflow)
+
+
+def _deck(preparation: Preparation, shown: Segmentation, cells: pd.DataFrame) -> bytes:
+    from rulecut.present.export.slides import deck_bytes  # Only the process that makes it loads it.
+
+    return deck_bytes(preparation, shown, cells)
+
+
+def _line(text: Callable[[], str]) -> bytes:
+    return f"{text()}\n".encode()
 
 
 def _trees(

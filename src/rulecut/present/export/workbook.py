@@ -17,7 +17,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from rulecut.core.errors import RulecutError
-from rulecut.core.files import replacing
+from rulecut.core.files import write_bytes
 
 MAX_ROWS = 1_048_575  # Below the header.
 MAX_CHARACTERS = 32_767
@@ -50,9 +50,7 @@ def write_workbook(sheets: Sheets, path: Path, *, overflow: str = "") -> None:
                 f"{len(table):,}. Write a .csv or .parquet file."
             )
     try:
-        content = workbook_bytes(sheets, overflow=overflow)
-        with replacing(path) as partial:
-            partial.write_bytes(content)
+        write_bytes(path, workbook_bytes(sheets, overflow=overflow))
     except OSError as error:
         raise RulecutError(
             f"{path} cannot be written: {error.strerror or error}. Make room or access, there and "

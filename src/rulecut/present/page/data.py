@@ -32,7 +32,7 @@ _MOST_NAMED = 5
 
 
 def about_data(results: Segmentations) -> dict[str, Any]:
-    folder, shared = results.folder, results.discretion.text
+    folder, shared = results.folder, results.censor
     known = {column.name: column for column in folder.columns}
     missing: list[dict[str, Any]] = [
         row | {"title": known[row["column"]].title}

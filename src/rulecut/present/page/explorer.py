@@ -1,12 +1,14 @@
 """All that follows the selector: a view for each method and K, with what can be taken from it."""
 
 import base64
+from collections.abc import Iterator
 from typing import Any
 
 from markupsafe import Markup
 
 from rulecut.assess.wording import why_asked
 from rulecut.cluster.methods import METHODS
+from rulecut.core.compute.partner import delegated
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option_form
 from rulecut.present.branches import nest_tree
@@ -25,6 +27,7 @@ from rulecut.tree.sql.caveats import caveats
 
 _ROOM = 16_000_000
 """Characters of one data set's views, before compression. No larger K is added past it."""
+_KS_AT_A_TIME = 10
 _STANDARD = {"": "Standard SQL"}
 _DATABASES = _STANDARD | DIALECT_TITLES
 
@@ -36,16 +39,12 @@ def explore(results: Segmentations, first: Segmentation, *, every_view: bool) ->
         bare = {"html": _view(first, queries, downloads=False), "statistics": "", "methods": ""}
         return {"opening": bare, "packed": "", "held": 1} | _offer(results, first, {})
 
-    folder, statistics = results.folder, Statistics(results)
     views: dict[tuple[str, int], dict[str, Any]] = {}
     size = 0
-    for k in dict.fromkeys([first.k, *folder.ks]):
-        if size > _ROOM:
+    for k, own in _by_k(results, first):
+        views |= {(method, k): view for method, view in own.items()}
+        if (size := size + len(repr(own))) > _ROOM:
             break
-        for method in results.scores[k]:
-            shown = results.get(method, k)
-            views[method, k] = view = _everything(shown, shown is first) | statistics.view(shown)
-            size += len(repr(view))
     opening = views[first.method, first.k]
     # Part by part, so that like lies beside like, which compresses far better.
     parts = {part: {f"{m}/{k}": view[part] for (m, k), view in views.items()} for part in opening}
@@ -78,9 +77,25 @@ def _offer(
     return {"choices": choices | {"suggested": suggested, "methods": methods}}
 
 
-def _everything(shown: Segmentation, is_first: bool) -> dict[str, Any]:
+def _by_k(
+    results: Segmentations, first: Segmentation
+) -> Iterator[tuple[int, dict[str, dict[str, Any]]]]:
+    """Each K with its views by method, from the first on. A few Ks are made at a time."""
+    statistics, ks = Statistics(results), list(dict.fromkeys([first.k, *results.folder.ks]))
+    for start in range(0, len(ks), _KS_AT_A_TIME):
+        some = ks[start : start + _KS_AT_A_TIME]
+        shown = [results.get(method, k) for k in some for method in results.scores[k]]
+        rest = delegated(_everything, [(each, each is first) for each in shown])
+        figures = list(map(statistics.view, shown))
+        views: dict[int, dict[str, dict[str, Any]]] = {k: {} for k in some}
+        for each, own, view in zip(shown, figures, rest(), strict=True):
+            views[each.k][each.method] = view | own
+        yield from views.items()
+
+
+def _everything(task: tuple[Segmentation, bool]) -> dict[str, Any]:
     """Only the first view has every dialect, which for all would take most of the page's time."""
-    dialects = _DATABASES if is_first else _STANDARD
+    shown, dialects = task[0], _DATABASES if task[1] else _STANDARD
     queries = {name: _sql(shown, name) for name in dialects} if shown.tree else None
     book = workbook_bytes(segment_sheets(shown), overflow="(too long for an Excel cell)")
     return {

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
 from PIL import Image, ImageDraw, ImageFont
 
-from rulecut.core.files import replacing
 from rulecut.present.palette import INK, MUTED, PAPER, colour, ink_on
 from rulecut.present.pictures import svg
 from rulecut.present.wording import shortened, width
@@ -97,7 +97,7 @@ class Drawing:
             parts.append(svg.text(x, y, text, size, fill, **look))
         return svg.picture(self.width, self.height, parts)
 
-    def save(self, path: Path) -> None:
+    def png(self) -> bytes:
         scale = self.scale
         image = Image.new("RGB", (round(self.width * scale), round(self.height * scale)), PAPER)
         pen = ImageDraw.Draw(image)
@@ -106,8 +106,8 @@ class Drawing:
         for x, y, text, size, fill, bold, centred in self.texts:
             font = _font(max(1, round(size * scale)), bold)
             pen.text((x * scale, y * scale), text, fill, font, "mm" if centred else "lm")
-        with replacing(path) as partial:
-            image.save(partial, "PNG", compress_level=1)
+        image.save(saved := BytesIO(), "PNG", compress_level=1)
+        return saved.getvalue()
 
 
 @lru_cache(maxsize=4096)

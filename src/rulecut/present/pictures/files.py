@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from rulecut.core.compute.threads import spread
+from rulecut.core.files import write_bytes
 from rulecut.present.pictures.cards import cards_picture
 from rulecut.present.pictures.drawing import Drawing
 from rulecut.present.pictures.profile import profile_picture
@@ -18,5 +20,4 @@ def pictures(shown: Segmentation) -> dict[str, Drawing]:
 
 
 def write_pictures(shown: Segmentation, out: Path) -> None:
-    for name, drawing in pictures(shown).items():
-        drawing.save(out / name)
+    spread(lambda each: write_bytes(out / each[0], each[1].png()), pictures(shown).items())

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from rulecut.cluster.grow.gain_kernels import COUNT, HEAD, SQUARES, WEIGHT
 from rulecut.cluster.grow.grouping_kernels import EXACT_LEVELS
@@ -14,7 +13,7 @@ from rulecut.cluster.grow.search.trees import Branch, CodedTree
 from rulecut.cluster.space.points import Points, distinct_rows
 from rulecut.cluster.space.space import embed
 from rulecut.core.compute.simd import aligned_zeros, padded
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import exact_sums, spread
 from rulecut.data.columns import Column
 from rulecut.data.table import Table
 
@@ -90,7 +89,7 @@ class Problem:
         by_coordinate = np.zeros((len(counted), loadings.shape[1]))
         by_coordinate[counted] = loadings
         p = points.z.shape[1]
-        with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+        with exact_sums():
             z = points.z @ by_coordinate[:p] - points.mean @ by_coordinate
         for column in points.levels.T:
             z += by_coordinate[p:].take(column, axis=0)

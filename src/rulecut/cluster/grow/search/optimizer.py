@@ -38,7 +38,8 @@ class Optimizer:
         self.max_depth = np.inf if max_depth is None else max_depth
         self.tolerance = 1e-10 * problem.points.inertia
         self.row_work = self.data.heads.shape[1] // 4 + self.data.levels.shape[1] + 2
-        self.column_work = int(self.data.widths.sum()) * (2 + len(self.data.metric) // 4)
+        self._codes = int(self.data.widths.sum())
+        self.column_work = self._codes * (2 + len(self.data.metric) // 4)
         levels = self.data.widths[self.data.nominal]
         self._many_levels: list[int] = levels[levels > EXACT_LEVELS].tolist()
         self.work = 0
@@ -145,7 +146,7 @@ class Optimizer:
         for _ in range(rounds):
             gain = refine(self.data, links, masks, leaves, sums, same_column, hartigan, *scratch)
             self.work += _CALL + int(depth) * (12 + 2 * self.row_work + columns)
-            self.work += len(links) * int(self.data.widths.sum())
+            self.work += len(links) * self._codes
             value += gain
             if value + 4 * gain < bar or (hartigan and not gain):
                 break
@@ -179,7 +180,7 @@ class Optimizer:
         lost, sides = np.zeros(columns), np.zeros((columns + 1, k), bool)
         masks, table = np.zeros((columns + 2, self.width), bool), np.zeros((self.width + 2, k))
         separate(self.data, rows, labels, table, lost, masks, sides)
-        self.work += 3 * _CALL + len(rows) * (8 + 2 * columns) + 4 * k * int(self.data.widths.sum())
+        self.work += 3 * _CALL + len(rows) * (8 + 2 * columns) + 4 * k * self._codes
         lost += noise * rng.random(columns) * self.problem.points.weights[rows].sum() / k
         j = int(lost.argmin())
         yes = self.answers(j, masks[j], rows)

@@ -1,5 +1,7 @@
 """A search for a few plain trees, on so few rows and axes that many can be compared."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from rulecut.cluster.grow.search.simplify import simplified
 from rulecut.cluster.grow.search.translation import decoded
 from rulecut.cluster.grow.search.trees import CodedTree
 from rulecut.cluster.space.space import Space
+from rulecut.core.compute.partner import shared
 from rulecut.core.compute.seeds import stream
 from rulecut.tree.tree import Tree
 
@@ -31,6 +34,27 @@ class Shape(NamedTuple):
     depth: int | None
 
 
+@dataclass
+class _Refit:
+    problem: Problem
+    seed: int | None
+    greedy: bool
+    resamples: dict[int, Problem] = field(default_factory=dict)
+
+    def __call__(self, task: tuple[int, Shape]) -> np.ndarray:
+        number, shape = task
+        if number not in self.resamples:
+            rng = stream(self.seed, "short bootstrap", number)
+            self.resamples[number] = self.problem.resample(_TRIAL_ROWS, rng)
+        optimizer = _within(self.resamples[number], shape)
+        if self.greedy or not optimizer.problem.points.inertia:
+            tree = optimizer.grow(None, shape.k)
+        else:
+            rng = stream(self.seed, "short", shape.k, number)
+            tree = LocalSearch(optimizer, shape.k, rng).start().tree
+        return Optimizer(self.problem, None).score(tree).leaves
+
+
 class ShortSearch:
     """Its trees are in the codes of ``coarse``. If ``greedy``, they are those of DIVCLUS-T.
 
@@ -39,12 +63,12 @@ class ShortSearch:
 
     def __init__(self, space: Space, seed: int | None, *, effort: float, greedy: bool) -> None:
         self.effort = effort
-        self.grower, self.seed, self.greedy = Grower(space), seed, greedy
+        self.grower, self.greedy = Grower(space), greedy
         self.whole = whole_problem(self.grower).projected(_AXES)
         self.coarse = self.whole.coarse()
         self.sample = self.coarse.sample(_TRIAL_ROWS, stream(0, "short search"))
         self._beams: dict[object, Beam] = {}
-        self._resamples: dict[int, Problem] = {}
+        self._refit = _Refit(self.coarse, seed, greedy)
 
     def best(self, shape: Shape, *, natural: bool = False) -> CodedTree:
         """Natural groups get a local search at any effort, and give up less for plain rules."""
@@ -69,19 +93,9 @@ class ShortSearch:
             rated, key=lambda each: (len(each.scored.paths), judge.final_merit(each))
         ).scored.tree
 
-    def refit(self, number: int, shape: Shape) -> CodedTree:
-        """A tree that is fitted afresh to a bootstrap sample."""
-        if number not in self._resamples:
-            rng = stream(self.seed, "short bootstrap", number)
-            self._resamples[number] = self.coarse.resample(_TRIAL_ROWS, rng)
-        optimizer = _within(self._resamples[number], shape)
-        if self.greedy or not optimizer.problem.points.inertia:
-            return optimizer.grow(None, shape.k)
-        return (
-            LocalSearch(optimizer, shape.k, stream(self.seed, "short", shape.k, number))
-            .start()
-            .tree
-        )
+    def refits(self, numbers: Iterable[int], shape: Shape) -> list[np.ndarray]:
+        """The `leaves` of trees that are fitted afresh, each to one bootstrap sample."""
+        return shared(self._refit, [(number, shape) for number in numbers])
 
     def leaves(self, tree: CodedTree) -> np.ndarray:
         """For each distinct row, the place of its leaf among the tree's nodes."""

@@ -64,13 +64,26 @@ def prune(tree: CodedTree, path: Path) -> CodedTree:
 
 def flatten(tree: CodedTree, width: int) -> tuple[np.ndarray, np.ndarray, list[Path]]:
     """The kernels' form of a tree, and each node's path."""
-    listed = list(nodes(tree))
-    number = {path: i for i, (path, _) in enumerate(listed)}
-    links, masks = np.full((len(listed), 3), -1, np.int32), np.zeros((len(listed), width), bool)
-    for i, (path, node) in enumerate(listed):
-        if node is not None:
-            links[i], masks[i] = (node.column, i + 1, number[(*path, False)]), node.mask
-    return links, masks, list(number)
+    paths: list[Path] = []
+    links: list[int] = []
+    asked: list[tuple[int, np.ndarray]] = []
+    waiting: list[tuple[Path, CodedTree, int]] = [((), tree, 0)]
+    while waiting:
+        path, node, link = waiting.pop()
+        number = len(paths)
+        paths.append(path)
+        if link:
+            links[link] = number
+        if node is None:
+            links += -1, -1, -1
+        else:
+            links += node.column, number + 1, -1
+            asked.append((number, node.mask))
+            waiting += ((*path, False), node.no, 3 * number + 2), ((*path, True), node.yes, 0)
+    masks = np.zeros((len(paths), width), bool)
+    for number, mask in asked:
+        masks[number] = mask
+    return np.array(links, np.int32).reshape(-1, 3), masks, paths
 
 
 def unflatten(links: np.ndarray, masks: np.ndarray) -> CodedTree:

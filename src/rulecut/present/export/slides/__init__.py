@@ -4,7 +4,7 @@ import pandas as pd
 
 from rulecut.core.phrases import counted, joined, percent
 from rulecut.data.derived import source_columns
-from rulecut.pipeline.result import Result
+from rulecut.prepare import Preparation
 from rulecut.present.export.slides import canvas, charts, tables
 from rulecut.present.export.slides.canvas import BODY, Box, Deck, Text
 from rulecut.present.facts import Fact, facts
@@ -25,7 +25,7 @@ Total = tuple[str, dict[int, float]]
 """The title of an amount, and each segment's share of it."""
 
 
-def deck_bytes(result: Result, shown: Segmentation, cells: pd.DataFrame) -> bytes:
+def deck_bytes(preparation: Preparation, shown: Segmentation, cells: pd.DataFrame) -> bytes:
     """``cells`` are those of the client's table."""
     found, total, target = finding(shown), _main_total(shown, cells), shown.target
     deck = Deck(found.headline, source_line(shown))
@@ -39,7 +39,7 @@ def deck_bytes(result: Result, shown: Segmentation, cells: pd.DataFrame) -> byte
         for segment, own in zip(shown.listed, figures, strict=True):
             _segment(deck, shown, segment, own[:_MOST_TILES])
         tables.comparison(deck, shown)
-    _method(deck, result, shown, found)
+    _method(deck, preparation, shown, found)
     return deck.to_bytes()
 
 
@@ -189,9 +189,9 @@ def _rule(segment: Segment) -> list[Text]:
     return texts
 
 
-def _method(deck: Deck, result: Result, shown: Segmentation, found: Finding) -> None:
+def _method(deck: Deck, preparation: Preparation, shown: Segmentation, found: Finding) -> None:
     slide = deck.slide("How the segments were made, and how far to trust them")
-    answers = {"What went in?": _inputs(result, shown)}
+    answers = {"What went in?": _inputs(preparation, shown)}
     if shown.target:
         answers["How were the rules found?"] = (
             f"A search looked for short rules that sort the rows by {shown.target.column.title}. "
@@ -214,13 +214,13 @@ def _method(deck: Deck, result: Result, shown: Segmentation, found: Finding) -> 
         canvas.write(slide, box, [text for block in own for text in block])
 
 
-def _inputs(result: Result, shown: Segmentation) -> str:
+def _inputs(preparation: Preparation, shown: Segmentation) -> str:
     text = f"{counted(shown.rows, 'row')} from {shown.file}."
     if shown.tree and shown.tree.rollup:
         text += f" {shown.tree.rollup}"
-    if leaks := [c for d in result.preparation.decisions if d.code == "leak" for c in d.columns]:
+    if leaks := [c for d in preparation.decisions if d.code == "leak" for c in d.columns]:
         text += f" Left out for giving the outcome away: {counted(len(leaks), 'column')}."
-    used = [column for column in result.preparation.columns if column.in_inertia]
+    used = [column for column in preparation.columns if column.in_inertia]
     verb = "The rows were compared on"
     if shown.target or shown.fidelity:
         used, verb = shown.tree.columns if shown.tree else [], "The rules ask about"
