@@ -17,6 +17,7 @@ from rulecut.assess.resamples import MIN_ROWS
 from rulecut.assess.verdict import judge
 from rulecut.assess.worth import LEFT_RELATED, Telling
 from rulecut.cluster.baselines.lloyd import lloyd
+from rulecut.cluster.grow.search.short import Shape
 from rulecut.cluster.space.space import Space
 from rulecut.core.notices import collect_notices
 
@@ -42,10 +43,16 @@ class Basis:
         self.pool, self._rows = self._finder.pool, self._finder.rows
         self.telling: Telling = whole.telling if whole else Telling(self.pool)
         self._entries: dict[object, Entry] = {}
-        self.evidence: pd.DataFrame | None = None
+        self._notices: list[str] = []
+        self._finder.search.begin(map(self._shape, self._useful_ks))
+
+    @cached_property
+    def evidence(self) -> pd.DataFrame | None:
+        """For some of the columns, only if a quick look hints at groups."""
         with collect_notices() as self._notices:
             if self.is_whole or ((k := hinted_groups(self.pool)) and self._accounting(k, True)):
-                self.evidence = structure(space, wishes.ks, random_state=wishes.seed)
+                return structure(self.space, self.wishes.ks, random_state=self.wishes.seed)
+        return None
 
     @cached_property
     def natural(self) -> Entry | None:
@@ -74,13 +81,17 @@ class Basis:
             return entry
         return entry if self.telling.left_related(groups) <= LEFT_RELATED * bends else None
 
-    @cached_property
-    def cuts(self) -> list[Entry]:
-        """For each useful K that was asked for and that the rows can fill, or else the nearest."""
+    @property
+    def _useful_ks(self) -> list[int]:
+        """Those that were asked for and that the rows can fill, or else the nearest."""
         asked = sorted(self.wishes.ks)
         ks = [k for k in asked if k in USEFUL and (8 * k <= self._rows or k == USEFUL[0])]
-        ks = ks or [min(asked, key=lambda k: abs(k - USUAL_K))]
-        return [self._entry(k) for k in ks if not self.natural or k != self.natural.shape.k]
+        return ks or [min(asked, key=lambda k: abs(k - USUAL_K))]
+
+    @cached_property
+    def cuts(self) -> list[Entry]:
+        taken = self.natural.shape.k if self.natural else None
+        return [self._entry(k) for k in self._useful_ks if k != taken]
 
     def entries(self) -> list[Entry]:
         """Its natural groups and its best cut. Only the whole table's may have small segments."""
@@ -126,7 +137,10 @@ class Basis:
             return wording.why_alternative(k)
         return wording.why_useful(k, [each.shape.k for each in self.cuts], USUAL_K)
 
+    def _shape(self, k: int, *, usable: bool = True) -> Shape:
+        return self._finder.shape(k, usable * _USABLE / max(k, USEFUL[-1]))
+
     def _entry(self, k: int, *, natural: bool = False, usable: bool = True) -> Entry:
-        shape = self._finder.shape(k, 0 if natural or not usable else _USABLE / max(k, USEFUL[-1]))
+        shape = self._shape(k, usable=usable and not natural)
         entry = Entry(self._finder.search, self.telling, shape, natural, int(not self.is_whole))
         return self._entries.setdefault((shape, natural), entry)

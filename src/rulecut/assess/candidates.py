@@ -49,10 +49,8 @@ def candidates(
     with collect_notices():  # The stages that follow give those about the basis that is chosen.
         counted = [column.name for column in preparation.columns if column.in_inertia]
         whole = Basis("All columns", counted, on(counted), wishes)
-        bases = dict.fromkeys(whole.entries(), whole)
-        for title, columns in _parts(preparation):
-            part = Basis(title, columns, on(columns), wishes, whole)
-            bases |= dict.fromkeys(part.entries(), part)
+        parts = [Basis(title, own, on(own), wishes, whole) for title, own in _parts(preparation)]
+        bases = {entry: basis for basis in (whole, *parts) for entry in basis.entries()}
         ranked = _different(list(bases), [winner(list(bases), MOST_REFITS)])
         if len(ranked) < 3:
             ranked = _different(whole.cuts, ranked)[:3]

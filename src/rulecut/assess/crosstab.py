@@ -151,7 +151,8 @@ def _number(
     sums, weight = (_with_total(np.bincount(groups, x, k)) for x in (weights * values, weights))
     mean = ratio(sums, weight)
     centred = (values - mean[k]) / (np.ptp(values) or 1)
-    second, third = (np.average(centred**2 * factor, weights=weights) for factor in (1, centred))
+    squares = centred * centred * weights
+    second, third = squares.sum() / weight[k], np.einsum("i,i", squares, centred) / weight[k]
     if skewed := many and abs(third) > _SKEWED * second**1.5:
         distinct, codes = np.unique(values, return_inverse=True)
         masses = [

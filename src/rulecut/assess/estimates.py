@@ -50,13 +50,19 @@ def group_means(values: np.ndarray, weights: np.ndarray, groups: np.ndarray, k: 
     """Of ``values``, which has a column for each quantity and no gaps, in groups 0 to ``k - 1``."""
 
     def summed(columns: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.bincount(groups, weights * x, k) for x in columns.T])
+        return np.column_stack(
+            [np.bincount(groups, x if even else weights * x, k) for x in columns.T]
+        )
 
-    rows = np.bincount(groups[weights > 0], minlength=k)[:, None]
-    weight = np.bincount(groups, weights, k)[:, None]
-    size = np.nan_to_num(ratio(weight**2, summed(weights[:, None])))
+    if even := bool((weights == 1).all()):
+        rows = np.bincount(groups, minlength=k)[:, None]
+        weight = size = rows.astype(float)
+    else:
+        rows = np.bincount(groups[weights > 0], minlength=k)[:, None]
+        weight = np.bincount(groups, weights, k)[:, None]
+        size = np.nan_to_num(ratio(weight**2, summed(weights[:, None])))
     mean = ratio(summed(values), weight)
-    scatter = ratio(summed(np.nan_to_num(values - mean[groups]) ** 2), weight)
+    scatter = ratio(summed((values - np.nan_to_num(mean).take(groups, axis=0)) ** 2), weight)
     return Means(rows, weight, size, mean, scatter * ratio(size, (size - 1) * (rows > 1)))
 
 

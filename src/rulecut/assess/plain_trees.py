@@ -65,7 +65,8 @@ def plain_trees(
 ) -> dict[int, Tree]:
     """For each K, a tree with at most K segments. It does not depend on any seed."""
     finder = Finder(space, Wishes(ks, method, options, min_cluster_size, 0))
-    search, shapes = finder.search, map(finder.shape, ks)
+    search, shapes = finder.search, list(map(finder.shape, ks))
+    search.begin(shapes)
     trees = finder.finished([search.decoded(search.best(shape), shape) for shape in shapes])
     if len(finder.pool.table) < finder.rows:
         notify(notices.rules_sampled(len(finder.pool.table), finder.rows))

@@ -14,7 +14,7 @@ from rulecut.assess.traits import ROLES, Baseline, Partition, Sums, Traits
 from rulecut.assess.words import average_text
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import Space, as_space
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import MANY_ROWS, spread
 from rulecut.core.dtypes import TEXT
 from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import percent
@@ -169,16 +169,20 @@ def _measured(
     sums = traits.sums(table, partitions)
     del table
     points = space.points()
+    found = points.means_of([*partitions.values()], [k for _, k in partitions])
+    means = {key: each for key, (_, each) in zip(partitions, found, strict=True)}
     typical = spread(
-        lambda key: {"method": key[0], "k": key[1], **_typical(points, partitions[key])}, partitions
+        lambda key: (
+            dict(zip(PARTITION, key, strict=True)) | _typical(points, partitions[key], means[key])
+        ),
+        partitions,
+        parallel=len(points) >= MANY_ROWS,
     )
     return traits, sums, stacked_frame(typical, _TYPICAL)
 
 
-def _typical(points: Points, labels: np.ndarray) -> dict[str, np.ndarray]:
+def _typical(points: Points, labels: np.ndarray, means: np.ndarray) -> dict[str, np.ndarray]:
     """The rows nearest to each cluster's mean, the first among equals."""
-    labels = labels.astype(np.int32, copy=False)
-    means = points.means(labels)[1]
     distances = points.distances(labels, means)
 
     def nearest(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from rulecut.cluster.editing.measuring import measured
 from rulecut.cluster.editing.questions import rounder
 from rulecut.cluster.grow.geometry import least_rows
 from rulecut.cluster.space.space import Space
+from rulecut.core.compute.threads import MANY_ROWS, spread
 from rulecut.tree.questions import Question
 from rulecut.tree.tree import Tree
 
@@ -44,7 +45,7 @@ def all_readable(
         rounded = measured(_rounded(tree, pool, least / rows), space, points)
         return rounded if min(rounded.sizes) >= least else measured(tree, space, points)
 
-    return list(map(polished, trees))
+    return spread(polished, trees, parallel=rows >= MANY_ROWS)
 
 
 def _in_order(tree: Tree) -> Tree:

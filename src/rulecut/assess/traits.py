@@ -3,23 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
+from itertools import accumulate, pairwise
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
 from rulecut.assess.words import DESCRIBING
+from rulecut.cluster.space.kernels import column_ranges
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import LARGEST
 from rulecut.core.compute.seeds import stream
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import by_blocks
 from rulecut.core.errors import RulecutError
 from rulecut.data.columns import Column
 from rulecut.data.table import FORMING, Table
 
 ROLES = (*FORMING, *DESCRIBING, "aside")
 _SAMPLE_ROWS = 4_000
-_CHUNK_CELLS = 2**19
+_CHUNK_CELLS = 2**20
 
 Partition = tuple[str, int]
 """A method and a K."""
@@ -106,11 +108,9 @@ class Traits:
 
     def sums(self, batch: Table, labels: Mapping[Partition, np.ndarray]) -> Sums:
         """The sums of some rows that have the table's columns, under each partition's labels."""
-        step = max(1_024, _CHUNK_CELLS // len(batch.columns))
 
-        def of_chunk(start: int) -> Sums:
-            part = slice(start, start + step)
-            rows = np.flatnonzero(batch.weights[part] > 0) + start
+        def of_chunk(part: slice) -> Sums:
+            rows = np.flatnonzero(batch.weights[part] > 0) + part.start
             chosen = part if batch.weights[part].all() else rows
             return self._sums(
                 batch.numbers[chosen],
@@ -119,7 +119,8 @@ class Traits:
                 {key: each[chosen] for key, each in labels.items()},
             )
 
-        return reduce(add, spread(of_chunk, range(0, max(1, len(batch)), step)))
+        step = max(1_024, _CHUNK_CELLS // len(batch.columns))
+        return reduce(add, by_blocks(of_chunk, max(1, len(batch)), step))
 
     def _sums(
         self,
@@ -128,27 +129,29 @@ class Traits:
         weights: np.ndarray,
         labels: Mapping[Partition, np.ndarray],
     ) -> Sums:
-        p, absent = self.p, np.isnan(numbers)
-        low = np.fmin.reduce(numbers, axis=0, initial=np.nan)
-        high = np.fmax.reduce(numbers, axis=0, initial=np.nan)
+        p = self.p
+        low, high, missing = ranges = np.repeat([[np.inf], [-np.inf], [0]], p, axis=1)
+        column_ranges(numbers, weights, ranges)
         for j in np.flatnonzero((low < -LARGEST) | (high > LARGEST)):
             raise RulecutError(
                 f"Column {self.all[j].column.name!r} holds infinity, or a number beyond "
                 f"{LARGEST:g}, so it has no mean."
             )
-        z = np.where(absent, 0, (numbers - self.origin[:p]) / self.unit[:p])
-        gapped = np.flatnonzero(absent.any(axis=0))
-        has, w = ~absent[:, gapped], weights[:, None]
+        low[missing == len(weights)] = high[missing == len(weights)] = np.nan
+        z, gapped = (numbers - self.origin[:p]) / self.unit[:p], np.flatnonzero(missing)
+        has, w = ~np.isnan(z[:, gapped]), weights[:, None]
+        z[:, gapped] = np.where(has, z[:, gapped], 0)
         block = np.ascontiguousarray(np.hstack([z, w, has, has * w, ~has]))
         sizes = self._missing_codes + 1
         codes = np.minimum(codes, self._missing_codes)
         levels = np.ascontiguousarray(codes + (np.cumsum(sizes) - sizes), np.int16)
         points = Points(block, levels, np.ones(block.shape[1] + sizes.sum()), weights)
 
-        def by_cluster(labels: np.ndarray, k: int) -> ClusterSums:
-            weight, means = points.means(labels, k)
-            ends = np.cumsum([p, 1, *[len(gapped)] * 3])
-            values, square, *of_gapped, shares = np.hsplit(means * weight[:, None], ends)
+        ends = [0, *accumulate([p, 1, *[len(gapped)] * 3]), None]
+
+        def by_cluster(labels: np.ndarray, weight: np.ndarray, means: np.ndarray) -> ClusterSums:
+            k, sums = len(weight), means * weight[:, None]
+            values, square, *of_gapped, shares = (sums[:, a:b] for a, b in pairwise(ends))
             totals = np.hstack([values, shares, np.zeros((k, p))])
             known, squares = (
                 np.repeat(x, len(self.all), axis=1) for x in (weight[:, None], square)
@@ -156,11 +159,14 @@ class Traits:
             known[:, gapped], squares[:, gapped], totals[:, gapped - p] = of_gapped
             return ClusterSums(np.bincount(labels, minlength=k), weight, totals, known, squares)
 
+        partitions = [np.zeros(len(weights), np.int32), *labels.values()]
+        found = points.means_of(partitions, [1, *(k for _, k in labels)])
+        whole, *each = (by_cluster(own, *sums) for own, sums in zip(partitions, found, strict=True))
         return Sums(
-            {key: by_cluster(each, key[1]) for key, each in labels.items()},
-            by_cluster(np.zeros(len(weights), np.int32), 1),
+            dict(zip(labels, each, strict=True)),
+            whole,
             np.einsum("i,ij,ij->j", weights, z, z),
-            np.append(absent.sum(axis=0), (codes == self._missing_codes).sum(axis=0)),
+            np.append(missing.astype(int), (codes == self._missing_codes).sum(axis=0)),
             low,
             high,
         )

@@ -9,6 +9,7 @@ import pyarrow as pa
 from rulecut.core import store
 from rulecut.core.files import StrPath
 from rulecut.data.columns import ATTRS_KEY, declared_columns
+from rulecut.data.table import with_text_names
 
 _RESERVED = ("cluster", "flag")
 
@@ -40,11 +41,11 @@ def save_table(path: StrPath, frame: pd.DataFrame, file: str) -> None:
     """Write a frame from `read_table`. Levels are stored as codes, so they keep their types."""
     ids, categories = row_ids(frame), {}
     data = {ids.column_names[0]: ids[0]}
-    for column, values in frame.items():
+    for column, values in with_text_names(frame).reset_index(drop=True).items():
         if isinstance(values.dtype, pd.CategoricalDtype):
             categories[column] = [values.cat.categories.tolist(), bool(values.cat.ordered)]
             values = values.cat.codes
-        data[str(column)] = pa.array(values.reset_index(drop=True))
+        data[str(column)] = pa.array(values)
     store.write(path, "table", pa.table(data), **table_details(frame, file), categories=categories)
 
 

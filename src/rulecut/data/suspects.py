@@ -27,7 +27,7 @@ def missing_codes(values: np.ndarray) -> list[float]:
     >>> missing_codes(np.arange(100))
     []
     """
-    known = values[~np.isnan(values)] if values.dtype.kind == "f" else values
+    known = _known(values)
     if len(known) < _FEWEST_ROWS:
         return []
     # A mistyped value beyond the codes must not hide them.
@@ -55,7 +55,7 @@ def outliers(values: np.ndarray) -> np.ndarray:
     >>> outliers(np.array([*range(20), 50_000]))
     array([20])
     """
-    known = values[~np.isnan(values)] if values.dtype.kind == "f" else values
+    known = _known(values)
     none = np.empty(0, np.intp)
     if len(known) < _FEWEST_ROWS:
         return none
@@ -73,6 +73,11 @@ def outliers(values: np.ndarray) -> np.ndarray:
     if low == high or scaled[(ordered >= low) & (ordered <= high)].var() > scaled.var() / 2:
         return none
     return np.flatnonzero((values < low) | (values > high))
+
+
+def _known(values: np.ndarray) -> np.ndarray:
+    gaps = values != values
+    return values[~gaps] if gaps.any() else values
 
 
 def _last_usual(tail: np.ndarray, other_end: float) -> float:

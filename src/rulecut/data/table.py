@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import by_blocks, spread
 from rulecut.core.errors import RulecutError
 from rulecut.core.limits import MAX_COLUMNS, MAX_TOTAL_LEVELS
 from rulecut.core.notices import notify
@@ -208,10 +208,12 @@ def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:
     matrix: np.ndarray = np.empty((rows, len(columns)), dtype)
-    step = max(2048, 2**17 // max(1, len(columns)))  # Blocks that stay in the cache.
-    for start in range(0, rows, step):
+
+    def fill(block: slice) -> None:
         for j, values in enumerate(columns):
-            matrix[start : start + step, j] = values[start : start + step]
+            matrix[block, j] = values[block]
+
+    by_blocks(fill, rows, max(2**13, 2**18 // max(1, len(columns))))
     return matrix
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -208,15 +209,21 @@ class Result:
         return self._ks_tried(method)
 
     def _ks_tried(self, method: str) -> list[int]:
-        return self.scores["k"][self.scores["method"] == method].tolist()
+        return [k for own, k in self._scored if own == method]
+
+    @cached_property
+    def _scored(self) -> list[tuple[str, int]]:
+        return [(row["method"], row["k"]) for row in self.records("scores")]
 
     def tree(self, method: str, k: int) -> Tree:
         return tree_for(self["trees", method].data, k)
 
-    def labels(self, method: str, ks: Sequence[int]) -> pa.Table:
-        """For the rows of `frame`."""
+    def labels(self, method: str, ks: Sequence[int], at: np.ndarray | None = None) -> pa.Table:
+        """For the rows of `frame`, or those of them ``at`` some positions."""
         table = self.labelled(method).select([f"k{k}" for k in ks])
-        return self.rows.gathered(table) if "left_out" in self.table["source"] else table
+        if "left_out" in self.table["source"] and (positions := self.rows.positions) is not None:
+            at = positions if at is None else positions[at]
+        return table if at is None else table.take(at)
 
     def labelled(self, method: str) -> pa.Table:
         """Every row's id, then k2, k3, …, in the order of the input. A row left out has −1."""

@@ -5,6 +5,7 @@ from importlib import import_module
 from threading import RLock
 from typing import Any
 
+from rulecut.core.compute.partner import has_partner
 from rulecut.core.compute.threads import exact_sums, spread
 from rulecut.core.notices import collect_notices
 from rulecut.pipeline.graph import PREPARATION, SPACE, Job, jobs
@@ -54,7 +55,7 @@ class Run(Result):
                 while ready := self._ready():
                     if any(SPACE in job.needs for job in ready):
                         self[SPACE]
-                    spread(self._do, ready, parallel=self.is_large)
+                    spread(self._do, ready, parallel=self.is_large or has_partner())
         finally:
             self.progress = silently
         return self.over_all_rows(self) if self.over_all_rows else self

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rulecut.cluster.space.space import Space, usable_space
+from rulecut.core.compute.threads import MANY_ROWS, spread
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import as_notice
 from rulecut.core.phrases import listing
@@ -81,8 +82,9 @@ class Preparation:
         forming = [column for column in self.columns if column.role in FORMING]
         rows, taken = _with_sources(frame, forming), {column.name for column in self.columns}
         typed, copies = [], []
-        for column in forming:
-            values = column_values(column, rows)
+        large = len(rows) >= MANY_ROWS
+        found = spread(lambda column: column_values(column, rows), forming, parallel=large)
+        for column, values in zip(forming, found, strict=True):
             if column.in_inertia and (transform := self.transforms.get(column.name)):
                 for copy, embedded in transform.copies(column, values):
                     name = free_name(f"{column.name} (embedded)", taken)

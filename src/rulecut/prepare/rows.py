@@ -76,6 +76,8 @@ def enough_answers(frame: pd.DataFrame, *, keep: Sequence[str] = ()) -> Scope | 
     """
     columns = [column for column in _undecided(frame, keep, chosen=True) if len(column.levels) != 1]
     frame = with_text_names(frame)
+    if not any(frame[column.name].hasnans for column in columns):
+        return None
     known = frame[[column.name for column in columns]].notna()
     shares = known.mean()
     shares = shares[shares > 0.5]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulecut.core.compute.threads import by_blocks
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath
 from rulecut.core.notices import notify
@@ -377,15 +378,20 @@ class Tree(Splits):
         return leaves if own else np.array(self.cluster_of, np.int32)[leaves]
 
     def _walk(self, rows: int, values: Callable[[Column], np.ndarray]) -> np.ndarray:
-        members = [np.arange(rows)]
-        for split in self.splits:
-            group = members[split.cluster]
-            yes = split.question.yes.holds(values(split.question.column)[group])
-            members[split.cluster] = group.compress(yes)
-            members.append(group.compress(~yes))
         labels = np.zeros(rows, np.int32)
-        for label, group in enumerate(members):
-            labels[group] = label
+        steps = [(s.cluster, s.question.yes, values(s.question.column)) for s in self.splits]
+
+        def walk(block: slice) -> None:
+            members = [np.arange(len(own := labels[block]))]
+            for cluster, condition, column in steps:
+                group = members[cluster]
+                yes = condition.holds(column[block][group])
+                members[cluster] = group.compress(yes)
+                members.append(group.compress(~yes))
+            for label, group in enumerate(members):
+                own[group] = label
+
+        by_blocks(walk, rows, 2**16)
         return labels
 
     def _frame(self, X: Any) -> pd.DataFrame:

@@ -81,6 +81,9 @@ def lloyd(
                 second = min(second, max(first, found[c]))
                 new = c if found[c] < first else new
                 first = min(first, found[c])
+            if rounds == 0:
+                labels[i] = new
+                continue
             if turn and found[old] <= first + 1e-13 * abs(first):
                 new = old
             safe_until[i] = drift[new] + np.sqrt(max(second, 0.0)) - np.sqrt(max(first, 0.0))
@@ -93,7 +96,7 @@ def lloyd(
                     mass[c] += sign * weights[i]
                     count[c] += sign * (weights[i] > 0)
         if moved == 0 or turn == rounds:
-            return moved == 0
+            return moved == 0 and rounds > 0
         for c in range(k):
             step[c] = 0.0
             for j in range(len(metric) if count[c] > 0 and mass[c] > 0 else 0):

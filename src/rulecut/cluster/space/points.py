@@ -1,12 +1,14 @@
 """Weighted points of a space, and the inertia of their partitions."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from rulecut.cluster.space import kernels
-from rulecut.core.compute.threads import exact_sums
+from rulecut.core.compute.threads import MANY_ROWS, exact_sums
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,22 @@ class Points:
         mass = sums[:, -1].copy()
         return mass, sums[:, :-1] / np.where(mass > 0, mass, 1)[:, None]
 
+    def means_of(
+        self, partitions: Sequence[np.ndarray], ks: Iterable[int]
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """`means` for each partition and its ``k``.
+
+        Where many points share all their labels, they are summed once, as one heavier point.
+        """
+        points = self
+        if len(self) >= MANY_ROWS and len(partitions) > 2:
+            cells, members = _cells(partitions)
+            if 2 * len(members) * len(self.metric) <= self.z.size + self.levels.size:
+                mass, means = self.means(cells)
+                points = Points(means, np.empty((len(mass), 0), np.int16), self.metric, mass)
+                partitions = [labels[members] for labels in partitions]
+        return [points.means(*each) for each in zip(partitions, ks, strict=True)]
+
     def distances(self, labels: np.ndarray, means: np.ndarray) -> np.ndarray:
         """The squared distance from each point to the mean that its label names."""
         p, out = self.z.shape[1], np.empty(len(self))
@@ -61,7 +79,9 @@ class Points:
 
     def explained(self, labels: np.ndarray) -> float:
         """E(P), in percent."""
-        mass, means = self.means(labels)
+        return self.explained_by(*self.means(labels))
+
+    def explained_by(self, mass: np.ndarray, means: np.ndarray) -> float:
         between = np.sum(mass[:, None] * (means - self.mean) ** 2 * self.metric)
         return float(min(100.0, 100 * between / self.inertia))
 
@@ -116,6 +136,21 @@ class Points:
             moments -= self.weights.sum() * np.outer(self.mean, self.mean)
             values, axes = np.linalg.eigh(self.euclidean(self.euclidean(moments).T))
         return 100 * np.maximum(values[::-1], 0) / self.inertia, axes[:, ::-1]
+
+
+def _cells(partitions: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The partition of which each of these is a coarsening, and a row of each of its classes."""
+    cells, count = np.zeros(len(partitions[0]), np.int64), 1
+    for labels in partitions:
+        if count * (k := int(labels.max()) + 1) >= 2**63:
+            cells, count = pd.factorize(cells)[0], len(cells)
+        cells *= k
+        cells += labels
+        count *= k
+    cells, distinct = pd.factorize(cells, size_hint=1)
+    members = np.empty(len(distinct), np.intp)
+    members[cells] = np.arange(len(cells))
+    return cells, members
 
 
 def _for_kernels(labels: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ import numpy as np
 
 from rulecut.cluster.space import kernels
 from rulecut.cluster.space.points import Points
-from rulecut.core.compute.threads import spread
+from rulecut.core.compute.threads import by_blocks
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import notify
 from rulecut.core.phrases import listing
@@ -102,15 +102,25 @@ class Space:
         return self._points(self.table)
 
     def _points(self, table: Table) -> Points:
-        numeric = self.scale > 0
-        z = table.numbers if numeric.all() else table.numbers[:, numeric]
-        z = np.subtract(z, self.centre[numeric], order="C")
-        z *= self.scale[numeric]
-        if any(column.has_missing for column in table.numeric) or table is not self.table:
-            np.copyto(z, (self.remainder * self.scale)[numeric], where=np.isnan(z))
-        z[table.weights == 0] = np.nan_to_num(z[table.weights == 0])
-        counts = _weights(self.table.categorical) > 0
-        levels = np.ascontiguousarray((table.codes + self.offsets[:-1].astype(np.int16))[:, counts])
+        numeric, counts = self.scale > 0, _weights(self.table.categorical) > 0
+        centre, scale = self.centre[numeric], self.scale[numeric]
+        offsets = self.offsets[:-1][counts].astype(np.int16)
+        gaps = any(column.has_missing for column in table.numeric) or table is not self.table
+        filler = self.remainder[numeric] * scale
+        z = np.empty((len(table), len(scale)))
+        levels = np.empty((len(table), len(offsets)), np.int16)
+
+        def fill(block: slice) -> None:
+            own = table.numbers[block].compress(numeric, axis=1, out=z[block])
+            own -= centre
+            own *= scale
+            if gaps:
+                np.copyto(own, filler, where=np.isnan(own))
+            if (idle := table.weights[block] == 0).any():
+                own[idle] = np.nan_to_num(own[idle])
+            levels[block] = table.codes[block].compress(counts, axis=1) + offsets
+
+        by_blocks(fill, len(table))
         metric = np.concatenate([np.ones(z.shape[1]), self.level_metric])
         return Points(z, levels, metric, table.weights)
 
@@ -186,13 +196,12 @@ def with_roles(
 def _by_chunk(
     kernel: Callable[..., None], table: Table, start: list[float], *args: np.ndarray
 ) -> np.ndarray:
-    def run(first: int) -> np.ndarray:
+    def run(block: slice) -> np.ndarray:
         out = np.repeat(np.array(start, np.float64)[:, None], table.numbers.shape[1], axis=1)
-        part = slice(first, first + _CHUNK)
-        kernel(table.numbers[part], table.weights[part], *args, out)
+        kernel(table.numbers[block], table.weights[block], *args, out)
         return out
 
-    return np.array(spread(run, range(0, len(table), _CHUNK)))
+    return np.array(by_blocks(run, len(table), _CHUNK))
 
 
 def _weights(columns: list[Column]) -> np.ndarray:

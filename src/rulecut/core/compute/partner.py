@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
+from functools import cache
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rulecut.core.compute.threads import spread, thread_count
 from rulecut.core.errors import RulecutNotice
@@ -77,7 +77,7 @@ def partner(*loading: str) -> Iterator[None]:
     Whenever it has no task, it loads the next of these modules, or calls a ``module:function``.
     """
     started = None
-    if thread_count() > 1 and sys.executable and not _partner.get():
+    if thread_count() > 1 and sys.executable and not has_partner():
         with suppress(OSError):
             started = _Partner()
             started.load(loading)
@@ -90,40 +90,40 @@ def partner(*loading: str) -> Iterator[None]:
             started.end()
 
 
+class Offer(Generic[R]):
+    """A task that any partner begins as soon as it is free.
+
+    The function is sent once, with all that it holds. That must be small, and only its caches may
+    change.
+    """
+
+    def __init__(self, function: Callable[[T], R], task: T) -> None:
+        other, self._here = _partner.get(), cache(lambda: function(task))
+        self._there = other.offer(function, task) if other else None
+
+    def take_back(self) -> None:
+        """Do it now, if it is still waiting for a partner."""
+        if self._there and self._there.cancel():
+            self._here()
+
+    def result(self) -> R:
+        there = self._there
+        return (
+            self._here() if not there or there.cancelled() or there.exception() else there.result()
+        )
+
+
 def shared(function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = False) -> list[R]:
-    """As `spread`, but any partner takes tasks too. ``parallel`` is for the cores that are left.
-
-    The function is sent once, with all that it holds. That must be small, and change only in caches.
-    """
-    if not (other := _partner.get()):
+    """As `spread`, but any partner takes tasks too. ``parallel`` is for the cores that are left."""
+    if not has_partner():
         return spread(function, tasks, parallel=parallel)
-    offers = [(task, other.offer(function, task)) for task in tasks]
-    own = spread(
-        lambda offer: [function(offer[0])] if offer[1].cancel() else [],
-        offers,
-        parallel=parallel and thread_count() > 2,
-    )
-    return [
-        done[0] if done else _result(function, *offer)
-        for done, offer in zip(own, offers, strict=True)
-    ]
+    offers = [Offer(function, task) for task in tasks]
+    spread(Offer.take_back, offers, parallel=parallel and thread_count() > 2)
+    return [offer.result() for offer in offers]
 
 
-def delegated(
-    function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = False
-) -> Callable[[], list[R]]:
-    """Any partner begins at once and does every task, so that only it loads what they need.
-
-    What is returned gives the results. Without a partner, it is `spread`.
-    """
-    if not (other := _partner.get()):
-        return partial(spread, function, tasks, parallel=parallel)
-    offers = [(task, other.offer(function, task)) for task in tasks]
-    return lambda: [_result(function, *offer) for offer in offers]
-
-
-def _result(function: Callable[[T], R], task: T, offer: Future[R]) -> R:
-    return function(task) if offer.exception() else offer.result()
+def has_partner() -> bool:
+    return _partner.get() is not None
 
 
 def _load(name: str) -> None:

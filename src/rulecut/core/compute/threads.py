@@ -50,6 +50,11 @@ def spread(function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = T
     return _on_threads(function, tasks, min(thread_count(), len(tasks)) if several else 1)
 
 
+def by_blocks(function: Callable[[slice], R], rows: int, size: int = 2**15) -> list[R]:
+    """``function`` of each block of rows, which stays in the cache for all that is done to it."""
+    return spread(function, [slice(start, start + size) for start in range(0, rows, size)])
+
+
 def together(jobs: Sequence[Callable[[], object]]) -> None:
     """A thread for each of a few jobs that spend much of their time waiting."""
     _on_threads(call, jobs, len(jobs) if thread_count() > 1 else 1)

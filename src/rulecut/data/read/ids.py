@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulecut.core.compute.threads import MANY_ROWS
 from rulecut.core.dtypes import TEXT
 from rulecut.data.naming import NUMBER_WORDS, name_words
 from rulecut.data.read.grid.cells import Cells
@@ -20,6 +21,7 @@ _POSTCODE_NAME = re.compile(
 )
 _EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
 _PHONE = r"\+\d(?:[ ()./-]*\d){7,14}|\(?0\d(?:[ ()./-]*\d){8,12}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}"
+_LONGEST_ID = 40
 _FEWEST = 10
 """With fewer different values, nothing shows how they came about."""
 
@@ -101,4 +103,20 @@ def names_every_row(ids: pd.Index) -> bool:
 
 
 def distinct_count(ids: pd.Index) -> int:
-    return len(ids.unique())
+    many_texts = len(ids) >= MANY_ROWS and ids.dtype == TEXT and not ids.hasnans
+    return len(ids) if many_texts and _surely_differ(pa.array(ids)) else len(ids.unique())
+
+
+def _surely_differ(texts: pa.Array | pa.ChunkedArray) -> bool:
+    """By sorting a checksum of each, which is several times as fast as a table of them all."""
+    words = -(-pc.max(pc.binary_length(texts)).as_py() // 8)
+    if not 0 < words <= _LONGEST_ID // 8:
+        return False
+    padded = pa.chunked_array(pc.ascii_rpad(texts, 8 * words)).combine_chunks()
+    numbers = np.frombuffer(padded.buffers()[2], np.uint64, words * len(texts)).reshape(-1, words)
+    sums = numbers[:, 0].copy()
+    for word in numbers.T[1:]:
+        sums *= np.uint64(0x9E3779B97F4A7C15)
+        sums ^= (sums >> np.uint64(32)) + word
+    sums.sort()
+    return bool((sums[1:] != sums[:-1]).all())

@@ -108,10 +108,10 @@ def read_amounts(texts: Sequence[str], language: Language) -> list[Amount]:
 
 def _in_digits(text: str, language: Language) -> str:
     text = re.sub(r"^([(\[][^,]+),(?=[^,]+[)\]]$)", r"\1 , ", folded(text))  # As in (0,10].
-    phrases = any_of(language.amounts).replace(" ", r"\W+")
+    phrases = any_of(tuple(language.amounts)).replace(" ", r"\W+")
     text = re.sub(rf"(?<![^\W\d]){phrases}\b", lambda m: language.amounts[words_of(m[0])], text)
     if not re.search(r"\d", text):
-        text = re.sub(rf"\b({language.patterns['every']}) ", r"\1 1 ", text)
+        text = re.sub(rf"\b({language.pattern('every')}) ", r"\1 1 ", text)
     return text
 
 

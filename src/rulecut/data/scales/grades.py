@@ -60,7 +60,7 @@ def _by_degree(words: list[str], language: Language) -> list[float] | None:
 def _graded(level: str, language: Language, stems: set[str]) -> tuple[float, set[str]]:
     """An answer's rank, which is below 0 if it denies, and the stems of its quality."""
     rest, wholly = language.without("not at all", level)
-    degree = rf"\b{any_of(language.degrees)}\b"
+    degree = rf"\b{any_of(tuple(language.degrees))}\b"
     hardly = False
     # "Un peu" is a degree and "peu" a denial; "not very" is a denial and "very" a degree.
     if language.without("hardly", rest)[1]:
@@ -71,7 +71,7 @@ def _graded(level: str, language: Language, stems: set[str]) -> tuple[float, set
     rest, denied = language.without("not", re.sub(degree, " ", rest))
     quality, low = set(), False
     for word in language.without("fillers", rest)[0].split():
-        bare = re.sub(f"^{language.patterns['prefixes']}", "", word)
+        bare = re.sub(f"^{language.pattern('prefixes')}", "", word)
         plain = (bare, True) if bare != word and bare[:_STEM] in stems else (word, False)
         pole, turned = language.opposites.get(word, plain)
         quality.add(pole[:_STEM])

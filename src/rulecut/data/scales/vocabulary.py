@@ -1,7 +1,7 @@
 """The words of answer scales, from ``scales.yaml`` or from a user's file of the same form."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -32,15 +32,28 @@ class Language:
             high = max(pair, key=pair.__getitem__)
             self.opposites |= {word: (high, rank == 1) for word, rank in pair.items()}
         self.amounts = {words_of(key): text for key, text in entries.get("amounts", {}).items()}
-        self.patterns = {key: any_of(entries.get(key, "").split("|")) for key in _LISTS}
+        self._lists = {key: tuple(entries.get(key, "").split("|")) for key in _LISTS}
+        self._starts = {
+            key: {start for phrase in phrases for start in words_of(phrase).split()[:1]}
+            for key, phrases in self._lists.items()
+        }
+        """Most texts have none of these first words, and so need no pattern compiled."""
+
+    def pattern(self, key: str) -> str:
+        return any_of(self._lists[key])
 
     def is_a(self, key: str, words: str) -> bool:
-        return re.fullmatch(self.patterns[key], words) is not None
+        return self._may_hold(key, words) and re.fullmatch(self.pattern(key), words) is not None
 
     def without(self, key: str, words: str) -> tuple[str, bool]:
         """The words but for those of a list, and whether there were any."""
-        rest, count = re.subn(rf"\b{self.patterns[key]}\b", " ", words)
-        return " ".join(rest.split()), count > 0
+        count = 0
+        if self._may_hold(key, words):
+            words, count = re.subn(rf"\b{self.pattern(key)}\b", " ", words)
+        return " ".join(words.split()), count > 0
+
+    def _may_hold(self, key: str, words: str) -> bool:
+        return not self._starts[key].isdisjoint(words.split())
 
 
 def is_no_answer(level: str, languages: Sequence[Language] | None = None) -> bool:
@@ -56,7 +69,8 @@ def is_of_sex(text: str) -> bool:
     return any(language.is_a("sexes", words_of(text)) for language in built_in())
 
 
-def any_of(phrases: Iterable[str]) -> str:
+@cache
+def any_of(phrases: tuple[str, ...]) -> str:
     """A pattern for the longest of the phrases that fits."""
     patterns = [words_of(x) + r"\b.*" * x.strip().endswith("...") for x in phrases if words_of(x)]
     return f"(?:{'|'.join(sorted(patterns, key=len, reverse=True)) or '(?!)'})"
@@ -65,7 +79,7 @@ def any_of(phrases: Iterable[str]) -> str:
 @cache
 def built_in() -> list[Language]:
     text = files(__package__).joinpath("scales.yaml").read_text("utf-8")
-    return languages_of(yaml.load(text, yaml.BaseLoader))
+    return languages_of(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
 
 
 def languages_of(sections: Any) -> list[Language]:

@@ -57,7 +57,7 @@ def fit_outputs(
     rows, source = table.data, table.details["source"]
     data = row_ids(rows.whole).rename_columns([table.details["id"]])
     for k, column in labels.items():
-        data = data.append_column(f"k{k}", pa.array(rows.scattered(column.astype(np.int32))))
+        data = data.append_column(f"k{k}", pa.array(rows.scattered(np.asarray(column, np.int32))))
     details = {"id": data.column_names[0], "notices": notices, "approximate": found.approximate}
     outputs: Outputs = {"labels": Stored(data, details)}
     if found.trees:  # The file also says how the table was laid out: it is all that predict needs.

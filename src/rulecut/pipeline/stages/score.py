@@ -47,12 +47,13 @@ def score(
 def _rows(
     points: Points, rows: Rows, labels: Labels, trees: Trees | None
 ) -> Iterator[dict[str, Any]]:
-    for k in ks_of(labels):
-        codes = rows.gathered(labels.data.select([f"k{k}"]))[0].to_numpy()
+    ks = ks_of(labels)
+    partitions = [each.to_numpy() for each in rows.gathered(labels.data.remove_column(0)).columns]
+    for k, codes, sums in zip(ks, partitions, points.means_of(partitions, ks), strict=True):
         tree = tree_for(trees.data, k) if trees else None
         yield {
             "k": k,
-            "explained_inertia": points.explained(codes),
+            "explained_inertia": points.explained_by(*sums),
             "clusters": tree.n_clusters if tree else int(codes.max()) + 1,
             "mean_rule_length": tree.mean_rule_length if tree else np.nan,
             "proven": bool(tree and tree.proven),

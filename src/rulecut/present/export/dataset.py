@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rulecut.cluster.methods import METHODS
-from rulecut.core.compute.partner import delegated
+from rulecut.core.compute.partner import Offer
 from rulecut.core.files import write_bytes, write_text
 from rulecut.pipeline.result import Result
 from rulecut.prepare import Preparation
@@ -74,7 +74,7 @@ def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
     """Write only what concerns the segments shown, and no workbook that grows with the rows."""
     partitions = [(shown.method, shown.k)]
     trees = _trees(folder, partitions, shown)
-    ruled, finish = delegated(_rules, [trees]), _of_segments(folder, shown, out)
+    ruled, finish = Offer(_rules, trees), _of_segments(folder, shown, out)
     labels = _labels(folder, partitions, trees)
     notes = _write_labels(labels, f"by {METHODS[shown.method]} at K = {shown.k}", out)
     if shown.sample:
@@ -82,7 +82,7 @@ def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
             f"labels.csv has only a sample: {shown.sample:,} of the {shown.rows:,} rows. "
             "`rulecut predict` labels them all."
         )
-    if rules := ruled()[0]:
+    if rules := ruled.result():
         notes += _write_rules(rules, out)
     finish(notes)
 
@@ -108,11 +108,11 @@ def _of_segments(folder: Result, shown: Segmentation, out: Path) -> Callable[[li
             f"segments.sql is {about} its segment, in standard SQL. The report and "
             "`rulecut rules --format sql --dialect NAME` have it for each database."
         )
-    contents = delegated(call, files.values())
+    offers = {name: Offer(call, make) for name, make in files.items()}
 
     def finish(notes: list[str]) -> None:
-        for name, content in zip(files, contents(), strict=True):
-            write_bytes(out / name, content)
+        for name, offer in offers.items():
+            write_bytes(out / name, offer.result())
         write_text(out / "README.txt", "\n\n".join(notes + own) + "\n")
 
     return finish

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from rulecut.assess.wording import why_asked
 from rulecut.cluster.methods import METHODS
-from rulecut.core.compute.partner import delegated
+from rulecut.core.compute.partner import Offer
 from rulecut.core.errors import RulecutError
 from rulecut.core.options import option_form
 from rulecut.present.branches import nest_tree
@@ -85,11 +85,11 @@ def _by_k(
     for start in range(0, len(ks), _KS_AT_A_TIME):
         some = ks[start : start + _KS_AT_A_TIME]
         shown = [results.get(method, k) for k in some for method in results.scores[k]]
-        rest = delegated(_everything, [(each, each is first) for each in shown])
+        offers = [Offer(_everything, (each, each is first)) for each in shown]
         figures = list(map(statistics.view, shown))
         views: dict[int, dict[str, dict[str, Any]]] = {k: {} for k in some}
-        for each, own, view in zip(shown, figures, rest(), strict=True):
-            views[each.k][each.method] = view | own
+        for each, own, offer in zip(shown, figures, offers, strict=True):
+            views[each.k][each.method] = offer.result() | own
         yield from views.items()
 
 

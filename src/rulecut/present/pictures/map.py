@@ -16,6 +16,7 @@ WITHIN = 0.8
 _SIZE, _CORNER, _FAR_CORNER = (460, 370), np.array([38, 334]), np.array([446, 14])
 _MOST_DOTS = 500
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Axis(NamedTuple):
@@ -42,8 +43,8 @@ class Map:
         ]
 
     def svg(self, shown: Segmentation) -> Markup:
-        labels = self._results.folder.labels(shown.method, [shown.k])[0].to_numpy()
-        labels, discretion = labels[self._positions], shown.discretion
+        labels = self._results.folder.labels(shown.method, [shown.k], self._positions)[0].to_numpy()
+        discretion = shown.discretion
         # The small segments come last, so that the large ones do not hide them.
         members = {
             segment.label: own
@@ -100,6 +101,6 @@ def oval(points: np.ndarray) -> np.ndarray:
     centred = points - (centre := points.mean(axis=0))
     variances, directions = np.linalg.eigh(centred.T @ centred / len(points))
     scales = np.sqrt(np.maximum(variances, 1e-12))
-    radius = np.quantile(np.linalg.norm(centred @ directions / scales, axis=1), WITHIN)
-    circle = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-    return centre + (radius * circle * scales) @ directions.T
+    radii = np.sort(np.hypot(*(centred @ directions / scales).T))
+    radius = np.interp(WITHIN * (len(radii) - 1), np.arange(len(radii)), radii)
+    return centre + (radius * _CIRCLE * scales) @ directions.T

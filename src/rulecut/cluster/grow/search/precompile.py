@@ -4,8 +4,9 @@ Numba compiles on one core. So the partner puts some kernels in the cache while 
 compiles the others, which take about as long.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -14,20 +15,24 @@ from rulecut.cluster.grow.search.optimizer import Optimizer
 from rulecut.cluster.grow.search.refine_kernels import refine
 from rulecut.cluster.grow.search.simplify import simplified
 from rulecut.cluster.space.points import Points
+from rulecut.cluster.space.space import embed
 from rulecut.core.compute.cache import awaits_compiling
 from rulecut.core.compute.partner import partner
+from rulecut.core.compute.threads import thread_count
 from rulecut.data.table import as_table
 from rulecut.partitions.matching import matched_totals
 
 
-def compiling_ahead(
-    progress: Callable[[str], None] = lambda step: None,
-) -> AbstractContextManager[None]:
-    """For a block that will run the search. It costs nothing once the kernels are cached."""
-    if not awaits_compiling(refine):
-        return nullcontext()
-    progress("Compiling, on the first run only")
-    return partner(f"{__name__}:call_late_kernels")
+@contextmanager
+def compiling_ahead(progress: Callable[[str], None] = lambda step: None) -> Iterator[None]:
+    """For a block that will run the search. Numba starts up while the block reads its table."""
+    with ExitStack() as stack:
+        if awaits_compiling(refine):
+            progress("Compiling, on the first run only")
+            stack.enter_context(partner(f"{__name__}:call_late_kernels"))
+        if thread_count() > 1:
+            stack.enter_context(ThreadPoolExecutor(1)).submit(embed, as_table(np.eye(2)))
+        yield
 
 
 def call_late_kernels() -> None:

@@ -17,7 +17,7 @@ from rulecut.cluster.grow.search.simplify import simplified
 from rulecut.cluster.grow.search.translation import decoded
 from rulecut.cluster.grow.search.trees import CodedTree
 from rulecut.cluster.space.space import Space
-from rulecut.core.compute.partner import shared
+from rulecut.core.compute.partner import Offer, shared
 from rulecut.core.compute.seeds import stream
 from rulecut.tree.tree import Tree
 
@@ -55,35 +55,30 @@ class _Refit:
         return Optimizer(self.problem, None).score(tree).leaves
 
 
-class ShortSearch:
-    """Its trees are in the codes of ``coarse``. If ``greedy``, they are those of DIVCLUS-T.
+@dataclass
+class _Best:
+    """The search itself. But for natural groups, a tree does not depend on those sought before."""
 
-    The search itself is deterministic. The seed draws the bootstrap samples.
-    """
+    coarse: Problem
+    sample: Problem
+    effort: float
+    greedy: bool
+    beams: dict[object, Beam] = field(default_factory=dict)
 
-    def __init__(self, space: Space, seed: int | None, *, effort: float, greedy: bool) -> None:
-        self.effort = effort
-        self.grower, self.greedy = Grower(space), greedy
-        self.whole = whole_problem(self.grower).projected(_AXES)
-        self.coarse = self.whole.coarse()
-        self.sample = self.coarse.sample(_TRIAL_ROWS, stream(0, "short search"))
-        self._beams: dict[object, Beam] = {}
-        self._refit = _Refit(self.coarse, seed, greedy)
-
-    def best(self, shape: Shape, *, natural: bool = False) -> CodedTree:
-        """Natural groups get a local search at any effort, and give up less for plain rules."""
+    def __call__(self, shape: Shape, natural: bool = False) -> CodedTree:
         k, key = shape.k, (shape.least, shape.depth, natural)
         if self.greedy:
             return _within(self.coarse, shape).grow(None, k)
-        if key not in self._beams:
-            self._beams[key] = Beam(_within(self.sample, shape), 0.05 if natural else 1)
-        beam = self._beams[key]
-        chain = LocalSearch(beam.optimizer, k, stream(0, "short", k))
+        if key not in self.beams:
+            self.beams[key] = Beam(_within(self.sample, shape), 0.05 if natural else 1)
+        beam, thorough = self.beams[key], self.effort > 0.5
+        # The work that an optimizer counts depends on what it remembers.
+        optimizer = _within(self.sample, shape) if thorough else beam.optimizer
+        chain = LocalSearch(optimizer, k, stream(0, "short", k))
         tree = chain.start().tree
-        if natural or self.effort > 0.5:
-            tree = chain.run(
-                tree, LEAF_WORK * self.effort * min(k, _BEAM_LEAVES), 100 * self.effort
-            ).tree
+        if natural or thorough:
+            work = LEAF_WORK * self.effort * min(k, _BEAM_LEAVES)
+            tree = chain.run(tree, work, 100 * self.effort).tree
         if k > _BEAM_LEAVES:
             return _settled(_within(self.coarse, shape), tree, k).tree
         found = [*beam.best(k), simplified(beam.optimizer, tree)]
@@ -92,6 +87,34 @@ class ShortSearch:
         return max(
             rated, key=lambda each: (len(each.scored.paths), judge.final_merit(each))
         ).scored.tree
+
+
+class ShortSearch:
+    """Its trees are in the codes of ``coarse``. If ``greedy``, they are those of DIVCLUS-T.
+
+    The search itself is deterministic. The seed draws the bootstrap samples.
+    """
+
+    def __init__(self, space: Space, seed: int | None, *, effort: float, greedy: bool) -> None:
+        self.grower = Grower(space)
+        self.whole = whole_problem(self.grower).projected(_AXES)
+        self.coarse = self.whole.coarse()
+        sample = self.coarse.sample(_TRIAL_ROWS, stream(0, "short search"))
+        self._best = _Best(self.coarse, sample, effort, greedy)
+        self._refit = _Refit(self.coarse, seed, greedy)
+        self._offers: dict[Shape, Offer[CodedTree]] = {}
+
+    def begin(self, shapes: Iterable[Shape]) -> None:
+        """Let any partner look for the `best` trees of these shapes."""
+        self._offers |= {shape: Offer(self._best, shape) for shape in shapes}
+
+    def best(self, shape: Shape, *, natural: bool = False) -> CodedTree:
+        """Natural groups get a local search at any effort, and give up less for plain rules."""
+        if natural or shape not in self._offers:
+            return self._best(shape, natural)
+        for offer in self._offers.values():
+            offer.take_back()
+        return self._offers[shape].result()
 
     def refits(self, numbers: Iterable[int], shape: Shape) -> list[np.ndarray]:
         """The `leaves` of trees that are fitted afresh, each to one bootstrap sample."""

@@ -90,7 +90,7 @@ def _choose_id(typed: list[Typed]) -> Typed | None:
     )
     for item in ids:
         chosen = item.request.is_index or item.column.reason == ROW_NAMES
-        if chosen or names_every_row(pd.Index(item.values.data)):
+        if chosen or names_every_row(pd.Index(item.values.data, copy=False)):
             return item
     return None
 

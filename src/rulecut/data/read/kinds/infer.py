@@ -80,11 +80,10 @@ def choice_notation(cells: Cells, marks: Sequence[str] | None) -> Notation | Non
 
 def day_number_notices(name: str, numbers: np.ndarray) -> list[str]:
     """A hint for numbers that may be a spreadsheet's dates, saved without their format."""
-    present = numbers[~np.isnan(numbers)]
     named = "date" in name_words(name)
     # From 1927 to 2064 if the name says so, and otherwise from 2009 to 2036.
     low, high = (10_000, 60_000) if named else (40_000, 50_000)
-    if len(present) < 5 or present.min() < low or present.max() > high:
+    if (numbers < low).any() or (numbers > high).any() or np.count_nonzero(numbers == numbers) < 5:
         return []
     return [notices.possible_day_numbers(name)]
 
