@@ -120,6 +120,7 @@ class Basis:
             why=self._why(entry, entry is first),
             caveats=(match,) if match else (),
             min_cluster_size=share if least > 1 and share < 1 else self.wishes.min_cluster_size,
+            space=self.space,
         )
 
     def _why(self, entry: Entry, is_first: bool) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from rulecut.cluster.space.space import Space
 from rulecut.tree.tree import Tree
 
 
@@ -30,3 +31,5 @@ class Candidate:
     """Notices about these very segments. The urgent ones are to be said before anything else."""
     min_cluster_size: float | None = None
     """The limit that its search kept to, and that its refits must keep to as well."""
+    space: Space | None = field(default=None, compare=False, repr=False)
+    """That of its basis."""

@@ -33,7 +33,7 @@ _CELLS = {
     **dict.fromkeys(["column", "title", "statistic", "level"], TEXT),
     "formed": "bool",
     **dict.fromkeys(["cluster", "base"], "int64"),
-    **dict.fromkeys(["value", "index", "p_value", "sign"], "float64"),
+    **dict.fromkeys(["value", "index", "t", "freedom"], "float64"),
 }
 Line = dict[str, Any]
 """A statistic in each segment, and last in them all."""
@@ -60,6 +60,13 @@ def crosstab(
         ``adjusted`` is Holm's correction for the whole table. Where that is significant, ``mark``
         is 1 for higher and -1 for lower.
     """
+    return tested(tallied(frame, labels, formed=formed, least_rows=least_rows))
+
+
+def tallied(
+    frame: pd.DataFrame, labels: np.ndarray, *, formed: Collection[str], least_rows: int
+) -> pd.DataFrame:
+    """The part of `crosstab` that needs the rows. Each test has its ``t`` and its ``freedom``."""
     labels, weights = np.asarray(labels, np.intp), row_weights(weight_column(frame), len(frame))
     k, counted = int(labels.max()) + 1, (labels >= 0) & (weights > 0)
 
@@ -75,19 +82,26 @@ def crosstab(
         base = _with_total(np.bincount(groups, minlength=k))
         about = {"column": column.name, "title": column.title, "formed": column.name in formed}
         for line in _lines(column, values[rows], weights[rows], groups, k, least_rows):
-            cells: Line = {"level": "", "index": np.nan, "p_value": np.nan, "sign": 0.0} | line
-            for name in ("value", "index", "p_value"):
+            cells: Line = {"level": "", "index": np.nan, "t": np.nan, "freedom": np.inf} | line
+            for name in ("value", "index", "t"):
                 cells[name] = np.where(base < least_rows, np.nan, cells[name])
             blocks.append(about | cells | {"cluster": [*range(k), TOTAL], "base": base})
         return blocks
 
     columns = sorted(described(frame, _ROLES), key=lambda typed: typed[0].role not in _ROLES[:2])
     found = spread(of_column, columns, parallel=len(frame) >= MANY_ROWS)
-    table = stacked_frame([block for blocks in found for block in blocks], _CELLS)
-    table["p_value"] = table["p_value"].mask(table["formed"])
-    table["adjusted"] = _holm(table["p_value"].to_numpy())
-    table["mark"] = table.pop("sign").where(table["adjusted"] < 1 - CONFIDENCE, 0).astype("int64")
-    return table
+    return stacked_frame([block for blocks in found for block in blocks], _CELLS)
+
+
+def tested(tallies: pd.DataFrame) -> pd.DataFrame:
+    """The rest of `crosstab`."""
+    t, freedom = tallies["t"].mask(tallies["formed"]).to_numpy(), tallies["freedom"].to_numpy()
+    normal = np.isinf(freedom)
+    tails = scipy.special.ndtr(-np.abs(t)), scipy.special.stdtr(freedom, -np.abs(t))
+    adjusted = _holm(p_values := 2 * np.where(normal, *tails))
+    marks = np.where(adjusted < 1 - CONFIDENCE, np.sign(t), 0).astype("int64")
+    cells = tallies.drop(columns=["t", "freedom"])
+    return cells.assign(p_value=p_values, adjusted=adjusted, mark=marks)
 
 
 def _lines(
@@ -135,8 +149,7 @@ def _shares(
         enough = np.minimum(own, rest) * np.minimum(pooled, 1 - pooled) >= _LEAST_EXPECTED
         error = np.where(enough, pooled * (1 - pooled) * (1 / own + 1 / rest), np.nan)
         z = np.append((value[:k] - others) / np.sqrt(error), np.nan)
-        test = {"p_value": 2 * scipy.special.ndtr(-np.abs(z)), "sign": np.sign(z)}
-        yield {"statistic": "share", "level": level, "value": value, "index": _index(value)} | test
+        yield {"statistic": "share", "level": level, "value": value, "index": _index(value), "t": z}
 
 
 def _number(
@@ -192,8 +205,7 @@ def _welch(values: np.ndarray, weights: np.ndarray, groups: np.ndarray, k: int) 
     )
     enough = np.minimum(size, rest_size) >= _LEAST_EXPECTED
     t = np.where(enough, ratio(mean - rest_mean, np.sqrt(sum(errors))), np.nan)
-    p_value = 2 * scipy.special.stdtr(freedom, -np.abs(t))
-    return {"p_value": np.append(p_value, np.nan), "sign": np.append(np.sign(t), 0)}
+    return {"t": np.append(t, np.nan), "freedom": np.append(freedom, np.nan)}
 
 
 def _median(distinct: np.ndarray, mass: np.ndarray) -> float:

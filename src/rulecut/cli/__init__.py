@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from importlib import import_module
 
 from rulecut.cli.arguments import parser
@@ -17,7 +17,12 @@ from rulecut.core.options import option_form
 
 _KERNELS = ("rulecut.cluster.grow.search.precompile:call_late_kernels", "rulecut.assess.stability")
 _WRITERS = (
-    *("rulecut.present.outputs", "rulecut.present.export.slides", "rulecut.tree.sql.query"),
+    *(
+        "rulecut.present.outputs",
+        "rulecut.present.export.slides",
+        "rulecut.tree.sql.query",
+        "scipy.special",
+    ),
     *("rulecut.present.loading:dialects", "rulecut.present.loading:templates"),
 )
 _PARTNERED = {"segment": _KERNELS + _WRITERS, "explain": _KERNELS + _WRITERS, "edit": _WRITERS}
@@ -60,6 +65,9 @@ def _own_process(command: str) -> Iterator[None]:
     """What a command may do where it is the whole program."""
     sys.setswitchinterval(0.0005)  # Else a thread waits 5 ms for its turn after each short kernel.
     gc.set_threshold(YOUNG_OBJECTS)
-    with partner(*_PARTNERED[command]) if command in _PARTNERED else nullcontext():
+    with ExitStack() as stack:
+        if command in _PARTNERED:  # Their sums are `exact_sums`, so these threads would only spin.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            stack.enter_context(partner(*_PARTNERED[command]))
         yield
     gc.freeze()  # A last collection at exit would only cost time.

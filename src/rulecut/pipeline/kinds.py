@@ -33,6 +33,8 @@ class Stored(Generic[T]):
     data: T
     details: dict[str, Any] = field(default_factory=dict)
     """Facts that JSON can hold, such as the stage's ``notices``."""
+    at_hand: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What its maker had anyway, for later stages in the same process. It is never saved."""
 
 
 Typed: TypeAlias = Stored[Rows]
@@ -91,9 +93,19 @@ def _load_rows(part: str, path: StrPath) -> Typed:
 def label_frames(labels: Mapping[str, Labels], rows: Rows) -> dict[str, pd.DataFrame]:
     """Each method's columns k2, k3, …, for the rows as the stages see them."""
     return {
-        method: rows.gathered(stored.data.remove_column(0)).to_pandas(split_blocks=True)
+        method: pd.DataFrame(
+            {f"k{k}": own for k, own in labels_by_k(stored, rows).items()}, copy=False
+        )
         for method, stored in labels.items()
     }
+
+
+def labels_by_k(labels: Labels, rows: Rows) -> dict[int, np.ndarray]:
+    """For the rows as the stages see them."""
+    if labels.at_hand:
+        return labels.at_hand
+    columns = rows.gathered(labels.data.remove_column(0)).columns
+    return {k: column.to_numpy() for k, column in zip(ks_of(labels), columns, strict=True)}
 
 
 def ks_of(labels: Labels) -> list[int]:

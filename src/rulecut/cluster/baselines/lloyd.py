@@ -7,6 +7,7 @@ import numpy as np
 from rulecut.cluster.baselines import kmeans_kernels as kernels
 from rulecut.cluster.space.points import Points
 from rulecut.core.compute.simd import LANES, padded
+from rulecut.core.compute.threads import by_blocks
 
 MAX_ROUNDS = 2_000
 
@@ -24,6 +25,13 @@ def lloyd(points: Points, means: np.ndarray, rounds: int = MAX_ROUNDS) -> Fit:
     scratch = np.zeros(means.shape), np.zeros((5, lanes)), np.zeros(n), np.zeros(n + 1, np.int32)
     converged = kernels.lloyd(*_arrays(points), means, rounds, labels, table, *scratch)
     return Fit(labels, means, converged)
+
+
+def nearest(points: Points, means: np.ndarray) -> np.ndarray:
+    """For each point, the label of its nearest mean."""
+    return np.concatenate(
+        by_blocks(lambda rows: lloyd(points.take(rows), means, 0).labels, len(points))
+    )
 
 
 def seeded(points: Points, k: int, rng: np.random.Generator, rounds: int = MAX_ROUNDS) -> Fit:

@@ -9,7 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rulecut.cluster.baselines import notices
-from rulecut.cluster.baselines.lloyd import MAX_ROUNDS, Fit, best_of, lloyd, without_empty_clusters
+from rulecut.cluster.baselines.lloyd import (
+    MAX_ROUNDS,
+    Fit,
+    best_of,
+    lloyd,
+    nearest,
+    without_empty_clusters,
+)
 from rulecut.cluster.baselines.ward import MAX_EXACT_ROWS, Hierarchy, hierarchy
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.scoring import cluster_counts
@@ -83,9 +90,9 @@ class Baselines:
             labels = np.argsort(np.argsort(-mass, kind="stable")).astype(np.int32)[labels]
             if self.counted.all():
                 return labels[self.copy_of]
-            nearest = lloyd(self.rows, self.points.means(labels)[1], 0).labels
-            nearest[self.counted] = labels[self.copy_of]
-            return nearest
+            joined = nearest(self.rows, self.points.means(labels)[1])
+            joined[self.counted] = labels[self.copy_of]
+            return joined
 
         by_row = dict(zip(found, spread(extended, found.values()), strict=True))
         if (most := int(by_row[max(by_row)].max()) + 1) < max(by_row):

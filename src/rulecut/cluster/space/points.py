@@ -27,7 +27,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Points":
+    def take(self, rows: np.ndarray | slice, weights: np.ndarray | None = None) -> "Points":
         weights = self.weights[rows] if weights is None else weights
         return replace(self, z=self.z[rows], levels=self.levels[rows], weights=weights)
 

@@ -34,7 +34,12 @@ class _Partner:
     def __init__(self) -> None:
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
+            env=os.environ
+            | {
+                "PYTHONPATH": os.pathsep.join(sys.path),
+                "OMP_NUM_THREADS": "1",
+                "OPENBLAS_NUM_THREADS": "1",
+            },
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -108,9 +113,9 @@ class Offer(Generic[R]):
 
     def result(self) -> R:
         there = self._there
-        return (
-            self._here() if not there or there.cancelled() or there.exception() else there.result()
-        )
+        if there and not there.cancelled() and not there.exception():
+            return there.result()
+        return self._here()
 
 
 def shared(function: Callable[[T], R], tasks: Iterable[T], *, parallel: bool = False) -> list[R]:

@@ -50,5 +50,6 @@ def candidates(
         "k": k,
         "notices": notices,
     }
+    spaces = {frozenset(found[0].basis): found[0].space}
     rows = (candidate_row(each, preparation.on(each.basis).basis) for each in found)
-    return {"candidates": Stored(pd.DataFrame(rows), details)}
+    return {"candidates": Stored(pd.DataFrame(rows), details, spaces)}

@@ -26,6 +26,7 @@ def encode(
     """The columns of ``basis`` count or, without one, those of the ``candidate``."""
     frame = table.data.frame
     details: dict[str, Any] = {"scale": scale, "prepared": "*" not in preparing["as_is"]}
+    space = None
     with collect_notices() as notices:
         if candidates is None:
             preparation = prepare(frame, **preparing)
@@ -39,7 +40,9 @@ def encode(
             rank = candidate if candidate in alike else next(iter(alike), None)
             facts = {} if rank is None else candidates.details["facts"][rank]
             details |= {"candidate": rank, "chosen": facts}
-        space = preparation.space(frame, scale=scale)
+            space = candidates.at_hand.pop(frozenset(own), None)
+        if space is None or any(column.role == "ignore" for column in space.table.columns):
+            space = preparation.space(frame, scale=scale)  # This also names constant columns.
     answered = list(filter(preparation.answers, table.details["notices"]))
     details |= {"preparation": preparation.to_json(), "notices": notices, "answered": answered}
     decisions = preparation.decision_frame().assign(

@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from rulecut.cluster.methods import METHODS
 from rulecut.cluster.methods.fit import Fit
+from rulecut.core.compute.threads import MANY_ROWS, spread
 from rulecut.core.notices import collect_notices
 from rulecut.data.storage import row_ids
-from rulecut.pipeline.kinds import Embedded, Frame, Labels, Outputs, Stored, Typed, ks_of
+from rulecut.pipeline.kinds import Embedded, Frame, Labels, Outputs, Stored, Typed, labels_by_k
 from rulecut.pipeline.offer import tree_of
 from rulecut.tree.rollup import Rollup
 from rulecut.tree.scope import Scope
@@ -34,8 +35,7 @@ def fit(
     Where ``candidates`` are offered, the chosen one stands, and other trees are made readable.
     """
     if start is not None:
-        columns = ids.data.gathered(start.data)
-        labels = {k: columns[f"k{k}"].to_numpy() for k in ks_of(start)}
+        labels = labels_by_k(start, ids.data)
         options = options | {"start": Fit(labels=labels, approximate=start.details["approximate"])}
     with collect_notices() as notices:
         if candidates is None or preparation is None:
@@ -56,10 +56,12 @@ def fit_outputs(
 ) -> Outputs:
     rows, source = table.data, table.details["source"]
     data = row_ids(rows.whole).rename_columns([table.details["id"]])
-    for k, column in labels.items():
-        data = data.append_column(f"k{k}", pa.array(rows.scattered(np.asarray(column, np.int32))))
+    labels = {k: np.asarray(column, np.int32) for k, column in labels.items()}
+    columns = spread(rows.scattered, labels.values(), parallel=len(data) >= MANY_ROWS)
+    for k, column in zip(labels, columns, strict=True):
+        data = data.append_column(f"k{k}", pa.array(column))
     details = {"id": data.column_names[0], "notices": notices, "approximate": found.approximate}
-    outputs: Outputs = {"labels": Stored(data, details)}
+    outputs: Outputs = {"labels": Stored(data, details, labels)}
     if found.trees:  # The file also says how the table was laid out: it is all that predict needs.
         scope = Scope.from_json(source["scope"]) if "scope" in source else None
         rollup = Rollup.from_json(source["rollup"]) if "rollup" in source else None

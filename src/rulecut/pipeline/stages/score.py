@@ -17,7 +17,7 @@ from rulecut.pipeline.kinds import (
     Stored,
     Trees,
     Typed,
-    ks_of,
+    labels_by_k,
 )
 from rulecut.pipeline.rows import Rows
 from rulecut.tree.storage import tree_for
@@ -47,9 +47,8 @@ def score(
 def _rows(
     points: Points, rows: Rows, labels: Labels, trees: Trees | None
 ) -> Iterator[dict[str, Any]]:
-    ks = ks_of(labels)
-    partitions = [each.to_numpy() for each in rows.gathered(labels.data.remove_column(0)).columns]
-    for k, codes, sums in zip(ks, partitions, points.means_of(partitions, ks), strict=True):
+    by_k = labels_by_k(labels, rows)
+    for (k, codes), sums in zip(by_k.items(), points.means_of([*by_k.values()], by_k), strict=True):
         tree = tree_for(trees.data, k) if trees else None
         yield {
             "k": k,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rulecut.assess.crosstab import TOTAL, crosstab
+from rulecut.assess.crosstab import TOTAL, tallied, tested
 from rulecut.assess.words import FEWEST_QUOTED
 from rulecut.core.errors import RulecutError
 from rulecut.core.phrases import choices
@@ -34,8 +34,8 @@ _ROWS = {"mean": "Average", "median": "Median", "total": "Share of total"}
 _MARKS = {1: ('" ▲"', SHADES[-3]), -1: ('" ▼"', SHADES[2])}
 
 
-def cells_of(result: Result, shown: Segmentation) -> pd.DataFrame:
-    """`crosstab` for the segments shown. A mean of items formed them if an item did, and back."""
+def tallies_of(result: Result, shown: Segmentation) -> pd.DataFrame:
+    """`tallied` for the segments shown. A mean of items formed them if an item did, and back."""
     asked = shown.tree.columns if shown.tree else []
     columns = result.preparation.columns
     used = [*asked, *(column for column in columns if column.in_inertia and not shown.fidelity)]
@@ -45,14 +45,14 @@ def cells_of(result: Result, shown: Segmentation) -> pd.DataFrame:
     formed |= {c.name for c in columns if any(s.name in formed for s in source_columns([c]))}
     labels = result.labels(shown.method, [shown.k]).column(0).to_numpy()
     least = 1 if shown.discretion.show_rows else FEWEST_QUOTED
-    return crosstab(result.shown_frame, labels, formed=formed, least_rows=least)
+    return tallied(result.shown_frame, labels, formed=formed, least_rows=least)
 
 
 def crosstab_frame(result: Result, shown: Segmentation, cells: Cells = "value") -> pd.DataFrame:
     """A row for each level or statistic of each column. A column for each segment, then Total."""
     if cells not in (kinds := ("value", "index", "base", "mark")):
         raise RulecutError(f"A crosstab has no cells called {cells!r}. {choices(cells, kinds)}")
-    lines = list(_lines(cells_of(result, shown), shown))
+    lines = list(_lines(tested(tallies_of(result, shown)), shown))
     return pd.DataFrame(
         [[cell[cells] for cell in line] for line in lines],
         pd.MultiIndex.from_arrays(

@@ -11,12 +11,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rulecut.assess.crosstab import tested
 from rulecut.cluster.methods import METHODS
 from rulecut.core.compute.partner import Offer
 from rulecut.core.files import write_bytes, write_text
 from rulecut.pipeline.result import Result
 from rulecut.prepare import Preparation
-from rulecut.present.export.crosstab import cells_of
+from rulecut.present.export.crosstab import tallies_of
 from rulecut.present.export.delimited import write_delimited
 from rulecut.present.export.notices import apostrophes
 from rulecut.present.export.segments import segment_sheets
@@ -89,10 +90,10 @@ def export_briefly(folder: Result, shown: Segmentation, out: Path) -> None:
 
 def _of_segments(folder: Result, shown: Segmentation, out: Path) -> Callable[[list[str]], None]:
     """What is returned writes their files, and README.txt with the notes that it is given first."""
-    cells = cells_of(folder, shown)
+    tallies = tallies_of(folder, shown)
     files = {
-        "segments.xlsx": partial(_workbook, shown, cells),
-        "segments.pptx": partial(_deck, folder.preparation, shown, cells),
+        "segments.xlsx": partial(_workbook, shown, tallies),
+        "segments.pptx": partial(_deck, folder.preparation, shown, tallies),
     }
     own = [
         f"segments.xlsx has a row for each segment of {METHODS[shown.method]} at K = {shown.k}, "
@@ -118,15 +119,15 @@ def _of_segments(folder: Result, shown: Segmentation, out: Path) -> Callable[[li
     return finish
 
 
-def _workbook(shown: Segmentation, cells: pd.DataFrame) -> bytes:
+def _workbook(shown: Segmentation, tallies: pd.DataFrame) -> bytes:
     overflow = "(too long for an Excel cell: see rules.csv)"
-    return workbook_bytes(segment_sheets(shown, cells), overflow=overflow)
+    return workbook_bytes(segment_sheets(shown, tested(tallies)), overflow=overflow)
 
 
-def _deck(preparation: Preparation, shown: Segmentation, cells: pd.DataFrame) -> bytes:
+def _deck(preparation: Preparation, shown: Segmentation, tallies: pd.DataFrame) -> bytes:
     from rulecut.present.export.slides import deck_bytes  # Only the process that makes it loads it.
 
-    return deck_bytes(preparation, shown, cells)
+    return deck_bytes(preparation, shown, tested(tallies))
 
 
 def _line(text: Callable[[], str]) -> bytes:

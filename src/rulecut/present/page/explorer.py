@@ -84,8 +84,10 @@ def _by_k(
     statistics, ks = Statistics(results), list(dict.fromkeys([first.k, *results.folder.ks]))
     for start in range(0, len(ks), _KS_AT_A_TIME):
         some = ks[start : start + _KS_AT_A_TIME]
-        shown = [results.get(method, k) for k in some for method in results.scores[k]]
-        offers = [Offer(_everything, (each, each is first)) for each in shown]
+        shown, offers = [], []
+        for each in (results.get(method, k) for k in some for method in results.scores[k]):
+            shown.append(each)
+            offers.append(Offer(_everything, (each, each is first)))
         figures = list(map(statistics.view, shown))
         views: dict[int, dict[str, dict[str, Any]]] = {k: {} for k in some}
         for each, own, offer in zip(shown, figures, offers, strict=True):
