@@ -70,21 +70,23 @@ def _rounded(tree: Tree, space: Space, least_share: float) -> Tree:
             continue
         earlier = [s.question for s in tree.splits[:place] if s.question.column == question.column]
         asked = tree.coarsening(place + 1)[labels] == split.cluster
-        low, high = _room(table.values(question.column)[asked], question.threshold)
+        values = table.values(question.column)[asked]
+        (low, high), answers = _room(values, question.threshold), question.yes.holds(values)
         for threshold in (*(other.threshold for other in earlier), *_rounder(question)):
             if threshold == question.threshold:
                 break
-            if not low <= threshold <= high:
+            rounded = replace(question, threshold=threshold)
+            moved = np.count_nonzero(rounded.yes.holds(values) != answers)
+            if not low <= threshold <= high or moved / len(labels) > most_moved:
                 continue
-            trial = _asking(tree, place, replace(question, threshold=threshold))
-            found = trial.leaves(table)
+            trial = _asking(tree, place, rounded)
+            found = trial.leaves(table) if moved else labels
             smallest = np.bincount(found, minlength=tree.n_leaves).min()
             if (
-                np.mean(found != labels) <= most_moved
-                and smallest >= max(1, round(least_share * len(found)))
+                smallest >= max(1, round(least_share * len(found)))
                 and points.explained(found) >= bar
             ):
-                tree, labels = replace(trial, proven=tree.proven and all(found == labels)), found
+                tree, labels = replace(trial, proven=tree.proven and not moved), found
                 break
     return tree
 

@@ -7,6 +7,7 @@ smaller variance on both sides marks a valley. The training rows fix the axis an
 pair of clusters, and the held-out rows are measured.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,7 @@ class _Half(NamedTuple):
         scores = borders.scores(points)
         labels = scores.argmax(axis=1)
         members = (np.arange(scores.shape[1])[:, None] == labels) * points.weights
-        return cls(labels, members, scores.max(axis=1, keepdims=True) - scores)
+        return cls(labels, members, scores[np.arange(len(labels)), labels, None] - scores)
 
 
 def _side_scores(
@@ -102,7 +103,8 @@ def _side_scores(
     """Arrays here are by a row's own cluster and the other. A transpose is the other's view."""
     mass = np.maximum(train.members.sum(axis=1, keepdims=True), 1e-300)
     centre = train.members @ train.places / mass
-    variance = train.members @ (train.places - centre[train.labels]) ** 2 / mass + steps**2 / 12
+    apart = train.places - centre.take(train.labels, axis=0)
+    variance = train.members @ apart**2 / mass + steps**2 / 12
     distance, deviation = np.maximum(centre + centre.T, 1e-100), np.sqrt(variance)
     # The cut lies as many deviations from either mean, or near the middle if rows are few.
     deviation += (deviation + deviation.T) * 2 / (mass + 2) + 1e-3 * distance
@@ -110,10 +112,11 @@ def _side_scores(
 
     # One column's distinct values always have gaps between them. Blurring by a little over the
     # largest step that any one column takes along the axis leaves only gaps on which columns agree.
-    own, blur = test.labels, _BLUR * (rng.random((len(test.labels), 1)) - 0.5)
-    away = (test.places - centre[own] + blur * steps[own]) / distance[own] + share[own]
-    inside = (away >= 0) & (away <= _REACH * share[own])
-    across = (away < 0) & (-away <= _REACH * share.T[own])
+    own, blur = partial(np.take, indices=test.labels, axis=0), rng.random((len(test.labels), 1))
+    away = (test.places - own(centre) + _BLUR * (blur - 0.5) * own(steps)) / own(distance)
+    away += own(share)
+    inside = (away >= 0) & (away <= own(_REACH * share))
+    across = (away < 0) & (away >= own(-_REACH * share.T))
     away = np.minimum(np.abs(away), _REACH)
     rows, sums, squares = (
         test.members @ (inside * values) + (test.members @ (across * values)).T

@@ -1,7 +1,7 @@
 """Weighted points of a space, and the inertia of their partitions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,7 @@ class Points:
 
     def take(self, rows: np.ndarray | slice, weights: np.ndarray | None = None) -> "Points":
         weights = self.weights[rows] if weights is None else weights
-        return replace(self, z=self.z[rows], levels=self.levels[rows], weights=weights)
+        return Points(self.z[rows], self.levels[rows], self.metric, weights)
 
     def means(self, labels: np.ndarray, k: int = 0) -> tuple[np.ndarray, np.ndarray]:
         """The weight and the mean of each cluster. An empty cluster has the mean 0."""
