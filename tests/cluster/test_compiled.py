@@ -21,6 +21,7 @@ from rulecut.cluster.grow.search.refine_kernels import refine
 from rulecut.cluster.grow.search.run import search
 from rulecut.cluster.grow.search.separate_kernels import separate
 from rulecut.cluster.space.space import as_space
+from rulecut.core.compute import partner
 from rulecut.core.compute.cache import awaits_compiling
 from rulecut.core.compute.simd import lane_sum, product_lanes
 from rulecut.core.compute.threads import spread, thread_count
@@ -187,13 +188,11 @@ def test_the_compiling_process_starts_only_when_needed_and_never_outlives_its_bl
     monkeypatch.setattr(
         subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
     )
-    monkeypatch.setattr(precompile, "thread_count", lambda: 2)
+    monkeypatch.setattr(partner, "thread_count", lambda: 2)
     monkeypatch.setattr(precompile, "awaits_compiling", lambda _: False)
     with precompile.compiling_ahead():
         assert not started
     monkeypatch.setattr(precompile, "awaits_compiling", lambda _: True)
     with precompile.compiling_ahead():
-        assert started[0].wait() == 0
-    with precompile.compiling_ahead():
-        pass
-    assert started[1].returncode not in (None, 0)
+        assert started[0].poll() is None
+    assert started[0].returncode is not None

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rulecut.core.dtypes import TEXT
 from rulecut.core.notices import collect_notices, encoded
 from rulecut.data.columns import declared_columns
 from rulecut.data.read import read_new_rows, read_table, type_columns
+from rulecut.data.read.ids import distinct_count
 from rulecut.data.storage import load_table, save_table
 from rulecut.data.table import as_table
 
@@ -129,3 +131,11 @@ def test_a_log_keeps_its_customers_and_is_not_stopped_by_its_products(saved, for
     assert [c.kind for c in columns.values()] == ["id", "id", "text", "numeric"]
     assert frame["customer_id"].astype(str).tolist() == log["customer_id"].tolist()
     pd.testing.assert_frame_equal(read_new_rows(path, list(columns.values())), frame)
+
+
+@pytest.mark.parametrize("form", ["C{}", "é-{:012}", "{:x>36}", "{:x>90}"])
+@pytest.mark.parametrize("twin", [None, 7, 24_999])
+def test_one_repeat_among_many_ids_is_found(form, twin):
+    ids = [form.format(i) for i in range(25_000)]
+    ids[12_000] = ids[12_000] if twin is None else ids[twin]
+    assert distinct_count(pd.Index(ids, dtype=TEXT)[3:]) == len(set(ids[3:]))

@@ -21,6 +21,17 @@ def test_the_order_is_that_of_the_values_whatever_their_arrangement_and_unit(see
     pd.testing.assert_frame_equal(found[list(expected)], expected)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_gaps_come_first_and_rows_that_stay_tied_keep_their_order(seed):
+    rng = np.random.default_rng(seed)
+    raw = pd.DataFrame({f"c{j:02}": rng.integers(2 + j % 5, size=90) / 4 for j in range(40)})
+    raw["c01"] = rng.choice(["b", "a", "c"], 90)
+    raw = raw.mask(rng.random(raw.shape) < 0.2).take(rng.integers(90, size=400))
+    raw, kept = raw.reset_index(drop=True), np.flatnonzero(rng.random(400) < 0.8)
+    expected = raw.take(kept).sort_values(list(raw), na_position="first", kind="stable")
+    assert canonical_order(type_columns(raw), kept).tolist() == expected.index.tolist()
+
+
 def test_rows_in_another_order_give_the_same_answer():
     rows = customers(300)[0].assign(visits=np.random.default_rng(0).poisson(4, 300))
     first = segment(rows, **OPTIONS)

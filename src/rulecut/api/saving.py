@@ -83,9 +83,13 @@ def _write(run: Run, config: Config, draft: Layout) -> None:
     record = {"config": config, "inputs": {name: run.digest}, "seed": spec.seed}
     record["versions"] = versions()
     write_text(draft.top("record"), json.dumps(record, indent=2, default=str))
-    shown = partial(write_outputs, Result(name, run.methods, run.made, draft))
-    saves = [partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items()]
-    together([shown, lambda: spread(call, saves, parallel=run.is_large)])
+
+    def save_files() -> None:
+        saves = (partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items())
+        spread(call, saves, parallel=run.is_parallel)
+
+    shown = Result(name, run.methods, run.made, draft)
+    together([partial(write_outputs, shown), save_files], parallel=run.is_parallel)
 
 
 def _refuse_to_lose_edits(run: Run, folder: StrPath) -> None:

@@ -1,6 +1,6 @@
 """Bootstrap samples of a table, and how the trees refitted on them compare with given trees."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -13,7 +13,6 @@ from rulecut.assess.frames import stacked_frame
 from rulecut.assess.recurrence import Outline, best_jaccards, counterparts
 from rulecut.cluster.grow.nodes import least_rows
 from rulecut.cluster.space.space import Space, embed
-from rulecut.core.compute.partner import shared
 from rulecut.core.compute.seeds import stream
 from rulecut.core.notices import collect_notices, notify
 from rulecut.data.table import Table
@@ -50,11 +49,11 @@ class Resamples:
         min_cluster_size: float,
         *,
         serves: Callable[[int, int], bool] = lambda number, k: True,
-        parallel: bool = False,
+        each: Callable[..., Iterable[list[dict[str, Any]]]] = map,
     ) -> pd.DataFrame:
         """A row for each replicate, K and leaf, with the Jaccard coefficient of its cluster.
 
-        ``serves`` tells whether a replicate is made for a K.
+        ``serves`` tells whether a replicate is made for a K, and ``each`` makes the replicates.
         """
         if numbers and self.rows < MIN_ROWS:
             notify(notices.too_small_for_stability(MIN_ROWS))
@@ -66,7 +65,7 @@ class Resamples:
 
         tasks = [(number, [k for k in trees if serves(number, k)]) for number in numbers]
         replicate = partial(self._replicate, trees, own, refit, least)
-        blocks = [each for found in shared(replicate, tasks, parallel=parallel) for each in found]
+        blocks = [block for found in each(replicate, tasks) for block in found]
         raw = stacked_frame(blocks, _RAW)
         return raw.sort_values(["replicate", "k", "cluster"], ignore_index=True)
 

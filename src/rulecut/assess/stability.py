@@ -21,6 +21,7 @@ from rulecut.cluster.grow.search.refit import refit
 from rulecut.cluster.methods import METHODS, with_rules
 from rulecut.cluster.space.scoring import cluster_counts
 from rulecut.cluster.space.space import Space, as_space
+from rulecut.core.compute.partner import shared
 from rulecut.core.compute.seeds import Seed, as_seed
 from rulecut.core.compute.threads import REFIT_ROWS
 from rulecut.core.dtypes import TEXT
@@ -190,7 +191,7 @@ def quick_bootstrap(
         serves=lambda number, k: (
             len(trees) == 1 or number % QUICK_REPLICATES < max(_QUICK_LEAST, _QUICK_LEAVES / k)
         ),
-        parallel=len(space.table) > REFIT_ROWS,
+        each=partial(shared, parallel=len(space.table) > REFIT_ROWS),
     )
 
 

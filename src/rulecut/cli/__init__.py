@@ -17,13 +17,12 @@ from rulecut.core.options import option_form
 
 _KERNELS = ("rulecut.cluster.grow.search.precompile:call_late_kernels", "rulecut.assess.stability")
 _WRITERS = (
-    *(
-        "rulecut.present.outputs",
-        "rulecut.present.export.slides",
-        "rulecut.tree.sql.query",
-        "scipy.special",
-    ),
-    *("rulecut.present.loading:dialects", "rulecut.present.loading:templates"),
+    "rulecut.present.outputs",
+    "rulecut.present.export.slides",
+    "rulecut.tree.sql.query",
+    "scipy.special",
+    "rulecut.present.loading:dialects",
+    "rulecut.present.loading:templates",
 )
 _PARTNERED = {"segment": _KERNELS + _WRITERS, "explain": _KERNELS + _WRITERS, "edit": _WRITERS}
 """The commands that start a partner, and what it loads while it waits."""

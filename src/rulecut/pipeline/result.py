@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from rulecut.cluster.methods import METHODS, lead, with_rules
 from rulecut.core import store
+from rulecut.core.compute.partner import has_partner
 from rulecut.core.compute.threads import MANY_ROWS
 from rulecut.core.errors import RulecutError
 from rulecut.core.notices import Notice, as_notice
@@ -245,9 +246,9 @@ class Result:
         return self.details("fidelity" if self.explains else "edits")
 
     @property
-    def is_large(self) -> bool:
+    def is_parallel(self) -> bool:
         """Whether separate pieces of work on it are worth a thread each."""
-        return self.table["rows"] >= MANY_ROWS
+        return self.table["rows"] >= MANY_ROWS or has_partner()
 
     def notices(self, methods: Sequence[str] | None = None) -> dict[str, list[str]]:
         """The notices of every stage and of those methods, once each, under two headings."""

@@ -5,11 +5,10 @@ from importlib import import_module
 from threading import RLock
 from typing import Any
 
-from rulecut.core.compute.partner import has_partner
 from rulecut.core.compute.threads import exact_sums, spread
 from rulecut.core.notices import collect_notices
 from rulecut.pipeline.graph import PREPARATION, SPACE, Job, jobs
-from rulecut.pipeline.kinds import Stored
+from rulecut.pipeline.kinds import Outputs, Stored
 from rulecut.pipeline.layout import Key
 from rulecut.pipeline.offer import chosen
 from rulecut.pipeline.result import Result
@@ -55,7 +54,9 @@ class Run(Result):
                 while ready := self._ready():
                     if any(SPACE in job.needs for job in ready):
                         self[SPACE]
-                    spread(self._do, ready, parallel=self.is_large or has_partner())
+                    for job in ready:  # Threads that load modules at once can deadlock.
+                        _function_of(job)
+                    spread(self._do, ready, parallel=self.is_parallel)
         finally:
             self.progress = silently
         return self.over_all_rows(self) if self.over_all_rows else self
@@ -102,8 +103,7 @@ class Run(Result):
         if Key("edits") in job.outputs:
             inputs["history"] = self.history
         self.progress(job.stage.doing)
-        module = import_module(f"rulecut.pipeline.stages.{job.stage.module}")
-        outputs = getattr(module, job.stage.module)(**inputs, **job.settings)
+        outputs = _function_of(job)(**inputs, **job.settings)
         self.made |= {key: outputs[key.kind] for key in job.outputs if key not in self.made}
 
     def _chosen_k(self) -> Any:
@@ -115,3 +115,7 @@ class Run(Result):
     @property
     def show_rows(self) -> bool:
         return self.spec.show_rows
+
+
+def _function_of(job: Job) -> Callable[..., Outputs]:
+    return getattr(import_module(f"rulecut.pipeline.stages.{job.stage.module}"), job.stage.module)

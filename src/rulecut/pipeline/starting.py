@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rulecut.cluster.grow.search.precompile import numba_starting
 from rulecut.core.errors import RulecutError
 from rulecut.data.table import as_matrix, framed
 from rulecut.pipeline.graph import TABLE, jobs
@@ -37,8 +38,11 @@ def started(
     if spec.place is None:
         return Run(spec, {TABLE: table(_as_frame(X), **settings)["table"]}, None, history)
     progress(f"Reading {spec.file_name}")
-    own = digest(spec.place)
-    typed = checked_table(spec.place, undeclared=None, sha256=own, listed=spec.sha256, **settings)
+    with numba_starting():
+        own = digest(spec.place)
+        typed = checked_table(
+            spec.place, undeclared=None, sha256=own, listed=spec.sha256, **settings
+        )
     return Run(spec, {TABLE: typed}, own, history)
 
 

@@ -32,4 +32,5 @@ def write_outputs(folder: Result) -> None:
         lambda: dataset.export_briefly(folder, first, export),
         lambda: write_pictures(first, figures),
     )
-    together(jobs)  # Each waits for a partner, or lets go of the interpreter in Arrow or Pillow.
+    # Each waits for a partner, or lets go of the interpreter in Arrow or Pillow.
+    together(jobs, parallel=folder.is_parallel)

@@ -26,6 +26,8 @@ R = TypeVar("R")
 
 YOUNG_OBJECTS = 200_000
 """In a process of our own, garbage is collected after so many. Nearly all are the libraries'."""
+_STARTED = b"rulecut: partner started\n"
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class _Partner:
@@ -34,36 +36,44 @@ class _Partner:
     def __init__(self) -> None:
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
-            env=os.environ
-            | {
-                "PYTHONPATH": os.pathsep.join(sys.path),
-                "OMP_NUM_THREADS": "1",
-                "OPENBLAS_NUM_THREADS": "1",
-            },
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
         self._line = ThreadPoolExecutor(1)
-        self._known: dict[int, object] = {}
-        """By their ids, the functions that it has. Held here, they keep those ids."""
+        self._packed: dict[int, tuple[object, bytes]] = {}
+        """By their ids, the functions that were offered. Held here, they keep those ids."""
+        self._sent: set[int] = set()
+        self._line.submit(self._await_start)
+
+    def _await_start(self) -> None:
+        """A site's start-up code may print before the partner can prevent it."""
+        assert self._child.stdout
+        for line in self._child.stdout:
+            if line.endswith(_STARTED):
+                return
 
     def load(self, names: Sequence[str]) -> None:
-        with suppress(RuntimeError):  # It has been ended.
-            for name in names[:1]:
-                self.offer(_load, name).add_done_callback(lambda _: self.load(names[1:]))
+        """One at a time, so that each waits behind the tasks that have come meanwhile."""
+        if names:
+            with suppress(RuntimeError):  # It has been ended.
+                step = self.offer(_load, names[0])
+                step.add_done_callback(lambda _: step.cancelled() or self.load(names[1:]))
 
     def offer(self, function: Callable[[T], R], task: T) -> Future[R]:
-        return self._line.submit(self._ask, function, task)
+        """Both are packed at once: later, the caller may be in the middle of changing them."""
+        if (key := id(function)) not in self._packed:
+            self._packed[key] = function, pickle.dumps(function)
+        return self._line.submit(self._ask, key, pickle.dumps(task))
 
-    def _ask(self, function: Callable[[T], R], task: T) -> R:
-        requests, answers, key = self._child.stdin, self._child.stdout, id(function)
+    def _ask(self, key: int, task: bytes) -> Any:
+        requests, answers = self._child.stdin, self._child.stdout
         assert requests and answers
-        requests.write(pickle.dumps((key, None if key in self._known else function, task)))
+        pickle.dump((key, None if key in self._sent else self._packed[key][1], task), requests)
         requests.flush()
-        self._known[key] = function
-        (result,) = pickle.load(answers)  # There is none if the task failed.
-        return result
+        self._sent.add(key)
+        return pickle.loads(pickle.load(answers))  # That of a task which failed is empty.
 
     def end(self) -> None:
         self._child.kill()
@@ -99,7 +109,7 @@ class Offer(Generic[R]):
     """A task that any partner begins as soon as it is free.
 
     The function is sent once, with all that it holds. That must be small, and only its caches may
-    change.
+    change afterwards.
     """
 
     def __init__(self, function: Callable[[T], R], task: T) -> None:
@@ -138,19 +148,22 @@ def _load(name: str) -> None:
 
 def _serve() -> None:
     """Until it is ended, or its requests do."""
-    requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    sys.stdout.flush()
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    answers.write(_STARTED)
     warnings.simplefilter("error", RulecutNotice)
     gc.set_threshold(YOUNG_OBJECTS)
     functions: dict[int, Any] = {}
     while True:
-        key, function, task = pickle.load(requests)
-        function = functions.setdefault(key, function)
-        try:
-            answer = pickle.dumps([function(task)])
-        except Exception:
-            answer = pickle.dumps([])
-        answers.write(answer)
         answers.flush()
+        key, function, task = pickle.load(requests)
+        answer = b""
+        with suppress(Exception):
+            if function:
+                functions[key] = pickle.loads(function)
+            answer = pickle.dumps(functions[key](pickle.loads(task)))
+        pickle.dump(answer, answers)
 
 
 if __name__ == "__main__":

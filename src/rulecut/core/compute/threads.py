@@ -55,9 +55,9 @@ def by_blocks(function: Callable[[slice], R], rows: int, size: int = 2**15) -> l
     return spread(function, [slice(start, start + size) for start in range(0, rows, size)])
 
 
-def together(jobs: Sequence[Callable[[], object]]) -> None:
+def together(jobs: Sequence[Callable[[], object]], *, parallel: bool) -> None:
     """A thread for each of a few jobs that spend much of their time waiting."""
-    _on_threads(call, jobs, len(jobs) if thread_count() > 1 else 1)
+    _on_threads(call, jobs, len(jobs) if parallel and thread_count() > 1 else 1)
 
 
 def _on_threads(function: Callable[[T], R], tasks: Sequence[T], threads: int) -> list[R]:

@@ -6,7 +6,7 @@ compiles the others, which take about as long.
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 
@@ -18,20 +18,25 @@ from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import embed
 from rulecut.core.compute.cache import awaits_compiling
 from rulecut.core.compute.partner import partner
-from rulecut.core.compute.threads import thread_count
 from rulecut.data.table import as_table
 from rulecut.partitions.matching import matched_totals
 
 
+def compiling_ahead(
+    progress: Callable[[str], None] = lambda step: None,
+) -> AbstractContextManager[None]:
+    """For a block that will run the search. It costs nothing once the kernels are cached."""
+    if not awaits_compiling(refine):
+        return nullcontext()
+    progress("Compiling, on the first run only")
+    return partner(f"{__name__}:call_late_kernels")
+
+
 @contextmanager
-def compiling_ahead(progress: Callable[[str], None] = lambda step: None) -> Iterator[None]:
-    """For a block that will run the search. Numba starts up while the block reads its table."""
-    with ExitStack() as stack:
-        if awaits_compiling(refine):
-            progress("Compiling, on the first run only")
-            stack.enter_context(partner(f"{__name__}:call_late_kernels"))
-        if thread_count() > 1:
-            stack.enter_context(ThreadPoolExecutor(1)).submit(embed, as_table(np.eye(2)))
+def numba_starting() -> Iterator[None]:
+    """Its start-up, on a thread. The block must load neither SciPy nor a module of kernels."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(embed, as_table(np.eye(2)))
         yield
 
 
