@@ -7,19 +7,27 @@ import sysconfig
 import tarfile
 import venv
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from benchmarks.measure import Row, duration, row, slowdown, speedup
 
 BY_HAND = Path(__file__).with_name("by_hand.py")
 FIRST_RELEASE = "2613cb1"
+SEGMENT = "-m", "rulecut", "segment", "table.csv", "--out", "out"
+LOADING = (
+    "import gc, os; gc.disable(); import jinja2, jsonschema, numba, pandas, PIL.ImageDraw, pptx, "
+    "pyarrow.parquet, scipy.special, sqlglot, xlsxwriter; os._exit(0)"
+)
 
 
 def table(rows: int) -> pd.DataFrame:
@@ -35,47 +43,59 @@ def table(rows: int) -> pd.DataFrame:
     return frame
 
 
-def command(
-    folder: str, *words: object, python: str = sys.executable, **environment: str
-) -> tuple[float, int]:
-    """The seconds and the peak bytes of one Python process."""
-    start, silent = perf_counter(), subprocess.DEVNULL
-    # A child starts with its parent's peak, so a small process stands between.
-    launcher = (
-        "import os, sys; pid = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]);"
-        "_, status, used = os.wait4(pid, 0); open('peak', 'w').write(str(used.ru_maxrss));"
-        "sys.exit(os.waitstatus_to_exitcode(status))"
-    )
-    subprocess.run(
-        [sys.executable, "-c", launcher, python, *map(str, words)],
-        cwd=folder,
-        env=os.environ | environment,
-        stdout=silent,
-        stderr=silent,
-        check=True,
-    )
-    unit = 1 if sys.platform == "darwin" else 1024
-    return perf_counter() - start, int(Path(folder, "peak").read_text()) * unit
+def command(folder: str, *words: object, python: str = sys.executable, **environment: str) -> float:
+    """The seconds of one Python process."""
+    start = perf_counter()
+    subprocess.run([python, *map(str, words)], check=True, **_quietly(folder, environment))
+    return perf_counter() - start
+
+
+def peak_bytes(folder: str, *words: object) -> int:
+    """The most that a Python process and its children held together, looked at every 5 ms."""
+    peak = 0
+    with psutil.Popen([sys.executable, *map(str, words)], **_quietly(folder, {})) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children())))
+            sleep(0.005)
+    assert process.returncode == 0
+    return peak
+
+
+def _quietly(folder: str, environment: dict[str, str]) -> dict[str, Any]:
+    silent = subprocess.DEVNULL
+    return {"cwd": folder, "env": os.environ | environment, "stdout": silent, "stderr": silent}
 
 
 def beside_by_hand(rows: int, least: int) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         table(rows).to_csv(Path(folder, "table.csv"), index=False)
-        rulecut = partial(command, folder, "-m", "rulecut")
-        segment = partial(rulecut, "segment", "table.csv", "--out", "out")
-        ours, peak = min(segment() for _ in range(3))
-        peer, _ = command(folder, BY_HAND, "table.csv")
+        peak = peak_bytes(folder, *SEGMENT)
+        ours = min(command(folder, *SEGMENT) for _ in range(3))
+        peer = command(folder, BY_HAND, "table.csv")
         yield speedup(f"`rulecut segment`, {rows:,} rows", ours, peer, "by hand", least)
         yield row("Its peak memory", f"{peak / 1e9:.2f} GB", "", "", "< 2 GB", peak < 2e9)
-        edit, _ = rulecut("edit", "out", "--merge", "0,1")
+        edit = command(folder, "-m", "rulecut", "edit", "out", "--merge", "0,1")
         yield slowdown("`rulecut edit --merge`", edit, ours, "`segment`", 1)
+
+
+def beside_loading() -> Iterator[Row]:
+    """What any table costs, beside a process that only loads the libraries."""
+    with TemporaryDirectory() as folder:
+        table(300).to_csv(Path(folder, "table.csv"), index=False)
+        rename = "-m", "rulecut", "edit", "out", "--rename"
+        segment = min(command(folder, *SEGMENT) for _ in range(5))
+        renamed = min(command(folder, *rename, f"0=Name {turn}") for turn in range(5))
+        loading = min(command(folder, "-c", LOADING) for _ in range(5))
+    peer = f"{duration(loading)} (loading the libraries)"
+    for work, ours in (("`rulecut segment`, 300 rows", segment), ("A rename there", renamed)):
+        yield row(work, duration(ours), peer, f"{ours / loading:.1f}× the time")
 
 
 def first_run() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         table(5_000).to_csv(Path(folder, "table.csv"), index=False)
-        words = "-m", "rulecut", "segment", "table.csv", "--out", "out"
-        cold, warm = (command(folder, *words, NUMBA_CACHE_DIR=folder)[0] for _ in range(2))
+        cold, warm = (command(folder, *SEGMENT, NUMBA_CACHE_DIR=folder) for _ in range(2))
     work = "`rulecut segment`, 5,000 rows, compiling its kernels"
     yield row(work, duration(cold), f"{duration(warm)} (the next run)", f"+{cold - warm:.0f} s")
 
@@ -97,14 +117,15 @@ def beside_first_release() -> Iterator[Row]:
         table(100_000).to_csv(Path(folder, "table.csv"), index=False)
         run = partial(command, folder, "-m", "rulecut", "run", "table.csv", "--cores", 2, "--out")
         old = partial(run, python=first_release(Path(folder, "release")))
-        turns = [(run(f"new{turn}")[0], old(f"old{turn}")[0]) for turn in range(3)]
-        idle = run("new0")[0], old("old0")[0]
+        turns = [(run(f"new{turn}"), old(f"old{turn}")) for turn in range(3)]
+        idle = run("new0"), old("old0")
     ours, peer = map(min, zip(*turns, strict=True))
     yield speedup("`rulecut run`, 100,000 rows", ours, peer, "release 0.1.0", 1.33)
     yield speedup("The same, with nothing to do", *idle, "release 0.1.0", 1)
 
 
 CASES = {
+    "tiny": beside_loading,
     "small": partial(beside_by_hand, 100_000, 3),
     "million": partial(beside_by_hand, 1_000_000, 9),
     "first": first_run,

@@ -70,6 +70,17 @@ def test_a_function_and_its_task_are_taken_as_they_were_when_offered():
         assert offer.result() == [2]
 
 
+def test_a_task_that_changes_while_it_is_packed_is_done_here():
+    class Restless:
+        def __reduce__(self):
+            task[len(task)] = None
+            return int, ()
+
+    task = {0: Restless(), 1: None}
+    with partner():
+        assert Offer(len, task).result() == len(task) > 2
+
+
 def test_what_it_prints_is_no_answer(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("print('Bienvenue', end='')")
     monkeypatch.syspath_prepend(tmp_path)

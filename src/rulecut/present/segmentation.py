@@ -131,7 +131,7 @@ class Segmentation:
         """A whole SELECT."""
         return self.applied.to_query([self.table], dialect, id=self.id, names=self.is_named)
 
-    @cached_property
+    @property
     def applied(self) -> Tree:
         """The tree for new rows. If its user named any segment, all have the names shown."""
         assert self.tree

@@ -113,8 +113,11 @@ class Offer(Generic[R]):
     """
 
     def __init__(self, function: Callable[[T], R], task: T) -> None:
-        other, self._here = _partner.get(), cache(lambda: function(task))
-        self._there = other.offer(function, task) if other else None
+        self._here = cache(lambda: function(task))
+        self._there: Future[R] | None = None
+        if other := _partner.get():
+            with suppress(RuntimeError):  # Another thread filled a cache of what was being packed.
+                self._there = other.offer(function, task)
 
     def take_back(self) -> None:
         """Do it now, if it is still waiting for a partner."""
