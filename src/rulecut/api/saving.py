@@ -9,7 +9,7 @@ from operator import call
 from pathlib import Path
 
 from rulecut.cluster.editing.history import History, spelled
-from rulecut.core.compute.threads import spread, together
+from rulecut.core.compute.threads import MANY_ROWS, spread, together
 from rulecut.core.errors import RulecutError
 from rulecut.core.files import StrPath, ownership, write_text
 from rulecut.core.files.swapping import swapping
@@ -73,6 +73,12 @@ def config_in(folder: StrPath, spec: Spec) -> Config:
 
 
 def _write(run: Run, config: Config, draft: Layout) -> None:
+    shown = Result(run.name, run.methods, run.made, draft)
+    jobs = partial(write_outputs, shown), partial(_write_stages, run, config, draft)
+    together(jobs, parallel=run.is_parallel)
+
+
+def _write_stages(run: Run, config: Config, draft: Layout) -> None:
     name, spec = run.name, run.spec
     files = {draft.dataset(name, *key): (key.kind, run[key]) for key in run.makers if key != SPACE}
     for kind in STACKED:
@@ -80,16 +86,11 @@ def _write(run: Run, config: Config, draft: Layout) -> None:
         files[draft.top(kind)] = kind, gather(kind, {name: run[kind]}, details=details)[kind]
     if spec.path is None:
         files[draft.kept_input(name)] = "table", run["table"]
+    saves = (partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items())
+    spread(call, saves, parallel=run.table["rows"] >= MANY_ROWS)
     record = {"config": config, "inputs": {name: run.digest}, "seed": spec.seed}
     record["versions"] = versions()
     write_text(draft.top("record"), json.dumps(record, indent=2, default=str))
-
-    def save_files() -> None:
-        saves = (partial(kinds.save, kind, path, stored) for path, (kind, stored) in files.items())
-        spread(call, saves, parallel=run.is_parallel)
-
-    shown = Result(name, run.methods, run.made, draft)
-    together([partial(write_outputs, shown), save_files], parallel=run.is_parallel)
 
 
 def _refuse_to_lose_edits(run: Run, folder: StrPath) -> None:

@@ -38,10 +38,10 @@ def with_drops(evidence: pd.DataFrame) -> pd.DataFrame:
 
 def finding(evidence: pd.DataFrame) -> Finding:
     """What the frame of `structure` shows. Groups that are barely separate overlap."""
-    groups, separate = count = _count(evidence, 0)
+    groups, separate = count = _count(columns := _columns(evidence), 0)
     if groups == 1:
         return Finding("cloud")
-    strict, lenient = _count(evidence, -0.5), _count(evidence, 0.5)
+    strict, lenient = _count(columns, -0.5), _count(columns, 0.5)
     rivals = tuple(sorted({strict[0], lenient[0]} - {1, groups}))
     row = with_drops(evidence).loc[groups]
     kind: Kind = "separate" if separate and strict == count else "overlapping"
@@ -60,10 +60,16 @@ def kind_at(found: Finding, evidence: pd.DataFrame, k: int) -> Kind:
 
 def is_settled(evidence: pd.DataFrame) -> bool:
     """Whether the finding would stand if every score were off by a standard error."""
-    return _count(evidence, -1) == _count(evidence, 1)
+    columns = _columns(evidence)
+    return _count(columns, -1) == _count(columns, 1)
 
 
-def _count(evidence: pd.DataFrame, lenience: float) -> tuple[int, bool]:
+def _columns(evidence: pd.DataFrame) -> list[np.ndarray]:
+    names = "k", "gain", "gap", "gap_error", "valley", "deepest_valley", "groups"
+    return [evidence[name].to_numpy() for name in names]
+
+
+def _count(columns: list[np.ndarray], lenience: float) -> tuple[int, bool]:
     """How many groups there are, and whether all are separate. ``lenience`` raises the scores.
 
     K groups have a clear valley at every border, or else no crowded border and the last large gain.
@@ -71,17 +77,13 @@ def _count(evidence: pd.DataFrame, lenience: float) -> tuple[int, bool]:
     columns of noise cancel any lead, not at all but with a very deep one. Finer groups that lead
     by less than coarser ones need valleys twice as clear.
     """
-    ks, drop = evidence["k"].to_numpy(), drops(evidence["gain"].to_numpy())
-    lead = evidence["gap"] / np.maximum(evidence["gap_error"], 1e-9)
-    lead, valley, deepest = (
-        each.to_numpy() + lenience
-        for each in (lead, evidence["valley"], evidence["deepest_valley"])
-    )
+    ks, gain, gap, error, valley, deepest, groups = columns
+    drop, lead = drops(gain), gap / np.maximum(error, 1e-9)
+    lead, valley, deepest = lead + lenience, valley + lenience, deepest + lenience
     leads = (lead > FAINT + CLEAR) | ((lead > FAINT) & (deepest >= CLEAR))
-    parted = (evidence["groups"].to_numpy() >= ks - (lenience > 0)) & (valley >= CLEAR)
+    parted = (groups >= ks - (lenience > 0)) & (valley >= CLEAR)
     parted &= leads | (deepest >= FAINT + 2 * CLEAR)
-    gap = evidence["gap"].to_numpy()
-    falls = gap + evidence["gap_error"].to_numpy() < np.maximum.accumulate(np.where(parted, gap, 0))
+    falls = gap + error < np.maximum.accumulate(np.where(parted, gap, 0))
     count = int(ks[parted & (~falls | (valley >= 2 * CLEAR))].max(initial=1))
     last = drop * 1.25**lenience >= max(_END, drop[count - 1])
     if (ends := (ks > count) & last & leads & (valley > -FAINT)).any():

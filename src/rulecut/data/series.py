@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -104,14 +105,18 @@ def keep_integers(kind: pa.DataType) -> pd.Int64Dtype | None:
 
 def marked_values(column: Column) -> list[float]:
     """The column's missing marks that are numbers, such as -999, or dates, such as 9999-12-31."""
-    if not column.all_marks:
-        return []
-    texts = pd.Series(column.all_marks, dtype=object)
-    if column.kind == "date":
-        marks = _micros(texts.where(texts.str.match(r"\d{4}-\d\d-\d\d")), strict=False)
+    marks = column.all_marks
+    return list(_marked(marks, column.kind == "date")) if marks else []
+
+
+@lru_cache(maxsize=256)
+def _marked(marks: tuple[str, ...], dates: bool) -> tuple[float, ...]:
+    texts = pd.Series(marks, dtype=object)
+    if dates:
+        values = _micros(texts.where(texts.str.match(r"\d{4}-\d\d-\d\d")), strict=False)
     else:
-        marks = pd.to_numeric(texts, errors="coerce")
-    return sorted({float(mark) for mark in marks if np.isfinite(mark)})
+        values = pd.to_numeric(texts, errors="coerce")
+    return tuple(sorted({float(value) for value in values if np.isfinite(value)}))
 
 
 def _kind(series: pd.Series) -> Kind:

@@ -201,9 +201,7 @@ def with_text_names(frame: pd.DataFrame) -> pd.DataFrame:
     names = [str(name) for name in frame.columns]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise RulecutError(f"Column names must differ, but these repeat: {listing(repeated)}.")
-    frame = frame.set_axis(names, axis=1)
-    frame.attrs = {}
-    return frame
+    return pd.DataFrame(frame, copy=False).set_axis(names, axis=1)
 
 
 def _side_by_side(columns: list[np.ndarray], rows: int, dtype: type) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,8 @@ class Preparation:
         askable = any(column.role == "active" for column in self.columns)
 
         def cast(column: Column) -> Column:
-            column = replace(column, same_as=tuple(x for x in column.same_as if x[1] in basis))
+            if column.same_as:
+                column = replace(column, same_as=tuple(x for x in column.same_as if x[1] in basis))
             if column.name in basis:
                 role: Role = "active" if askable else "inertia_only"
                 return column if column.in_inertia else replace(column, role=role)
@@ -136,7 +137,7 @@ class Preparation:
         return pd.DataFrame(map(asdict, self.decisions), columns=shown)
 
     def to_json(self) -> dict[str, Any]:
-        return json.loads(json.dumps(asdict(self)))
+        return json.loads(json.dumps(self, default=_fields))
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Preparation":
@@ -152,6 +153,10 @@ class Preparation:
 def free_name(name: str, taken: Collection[str]) -> str:
     names = (f"{name} {number}" if number > 1 else name for number in range(1, len(taken) + 2))
     return next(each for each in names if each not in taken)
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {each.name: getattr(value, each.name) for each in fields(value)}
 
 
 def _with_sources(frame: pd.DataFrame, columns: Collection[Column]) -> pd.DataFrame:

@@ -180,14 +180,20 @@ def with_roles(
     """The table with constant columns ignored, and with its numbers' gaps noted."""
     offsets = _offsets(table)
 
-    def settled(column: Column, varies: bool, **facts: Any) -> Column:
-        return replace(column, role=column.role if varies else "ignore", **facts)
+    def settled(column: Column, varies: bool, gaps: bool) -> Column:
+        if varies and gaps == column.has_missing:
+            return column
+        return replace(column, role=column.role if varies else "ignore", has_missing=gaps)
 
     columns = {
-        column.name: settled(column, deviation[j] > 0, has_missing=bool(missing[j]))
+        column.name: settled(column, deviation[j] > 0, bool(missing[j]))
         for j, column in enumerate(table.numeric)
     } | {
-        column.name: settled(column, (frequency[offsets[j] : offsets[j + 1]] > 0).sum() > 1)
+        column.name: settled(
+            column,
+            np.count_nonzero(frequency[offsets[j] : offsets[j + 1]] > 0) > 1,
+            column.has_missing,
+        )
         for j, column in enumerate(table.categorical)
     }
     return replace(table, columns=tuple(columns[column.name] for column in table.columns))

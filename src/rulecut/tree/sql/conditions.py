@@ -15,7 +15,7 @@ from rulecut.tree.scope import Scope
 from rulecut.tree.sql import Conjunctions
 from rulecut.tree.sql.engines import Engine, engine_of
 from rulecut.tree.sql.names import stored_name
-from rulecut.tree.sql.nodes import Node, binary, call, case, either, is_null, number
+from rulecut.tree.sql.nodes import Check, Node, binary, call, case, either, is_null, number
 from rulecut.tree.sql.operands import operand
 from rulecut.tree.sql.operands.base import Operand
 
@@ -56,9 +56,8 @@ class Writer:
 
     def stop(self) -> Node | None:
         """An expression that is never 1, and fails at a cell that the SQL so far would misread."""
-        write = self.engine.write
-        checks = {write(check.wrong): check for side in self._used for check in side.checks}
-        return self.engine.stop(list(checks.values())) if checks else None
+        text = _stop_text(tuple(side for side in self._used if side.checks))
+        return exp.Var(this=text) if text else None
 
     def rule(self, conjunctions: Conjunctions) -> Node:
         always = binary(exp.EQ, number(1), number(1))
@@ -127,6 +126,19 @@ def _operand(asked: _Asked, bounds: tuple[float, ...] | None) -> Operand:
     return operand(
         engine, asked.column, lambda c: engine.name(names[c.name]), bounds, typed=asked.typed
     )
+
+
+@lru_cache(maxsize=256)
+def _stop_text(sides: tuple[Operand, ...]) -> str:
+    if not sides:
+        return ""
+    checks = {text: check for side in sides for text, check in _checks_by_text(side).items()}
+    return sides[0].engine.write(sides[0].engine.stop(list(checks.values())))
+
+
+@lru_cache(maxsize=1024)
+def _checks_by_text(side: Operand) -> dict[str, Check]:
+    return {side.engine.write(check.wrong): check for check in side.checks}
 
 
 @lru_cache(maxsize=2048)
