@@ -87,22 +87,24 @@ def _by_k(
         shown, offers = [], []
         for each in (results.get(method, k) for k in some for method in results.scores[k]):
             shown.append(each)
-            offers.append(Offer(_everything, (each, each is first)))
-        figures = list(map(statistics.view, shown))
+            offers.append(Offer(_with_sql, (each, each is first)))
+        rest = [_downloads(each) | statistics.view(each) for each in shown]
         views: dict[int, dict[str, dict[str, Any]]] = {k: {} for k in some}
-        for each, own, offer in zip(shown, figures, offers, strict=True):
+        for each, own, offer in zip(shown, rest, offers, strict=True):
             views[each.k][each.method] = offer.result() | own
         yield from views.items()
 
 
-def _everything(task: tuple[Segmentation, bool]) -> dict[str, Any]:
+def _with_sql(task: tuple[Segmentation, bool]) -> dict[str, Any]:
     """Only the first view has every dialect, which for all would take most of the page's time."""
     shown, dialects = task[0], _DATABASES if task[1] else _STANDARD
     queries = {name: _sql(shown, name) for name in dialects} if shown.tree else None
+    return {"html": _view(shown, queries, downloads=True), "sql": queries}
+
+
+def _downloads(shown: Segmentation) -> dict[str, Any]:
     book = workbook_bytes(segment_sheets(shown), overflow="(too long for an Excel cell)")
     return {
-        "html": _view(shown, queries, downloads=True),
-        "sql": queries,
         "pictures": {name: drawing.svg() for name, drawing in pictures(shown).items()},
         "workbook": base64.b64encode(book).decode(),
     }
