@@ -58,6 +58,14 @@ def test_a_segment_answers_to_the_name_that_is_shown(rulecut):
     assert found.merge(names[1:3]).rules() == found.merge([1, 2]).rules()
 
 
+def test_the_command_takes_the_names_that_it_printed(rulecut):
+    names = load_segments("out").table()["name"].tolist()
+    assert all('"' not in name and "=" not in name for name in names)
+    rulecut("edit", "out", "--rename", f"{names[3]}=Top", "--merge", f'"{names[1]}","{names[2]}"')
+    assert edits() == [{"rename": {3: "Top"}}, {"merge": [1, 2]}]
+    assert "no segment 'Nobody'" in rulecut("edit", "out", "--split", "Nobody", status=1)
+
+
 def test_a_query_gives_the_id_of_training(rulecut):
     assert rulecut("rules", "out", "--table", "t").startswith('SELECT "customer_id", CASE')
 

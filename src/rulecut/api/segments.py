@@ -438,13 +438,9 @@ class Segments:
 
     def _number(self, segment: Any) -> Any:
         """A name such as "1" is a name here, and not a number. The names shown count too."""
-        if not isinstance(segment, str):
-            return segment
-        names = self.names if segment in self.names else terminal.own_view(self._run).names
-        if segment not in names:
-            return segment
-        place = names.index(segment)
-        return self.tree.given[place] if self.tree.given else place
+        if isinstance(segment, str) and segment in self.names:
+            return _label(self.tree, self.names.index(segment))
+        return by_shown_name(self._run, segment)
 
     def _edited(self, edit: dict[str, Any]) -> "Segments":
         try:
@@ -462,3 +458,15 @@ class Segments:
 def own_notices(run: Run) -> list[str]:
     """Those of the reader and of the stages behind the segments shown."""
     return [text for texts in run.notices([run.spec.base, run.lead]).values() for text in texts]
+
+
+def by_shown_name(run: Run, segment: Any) -> Any:
+    """The label of the segment whose automatic name this is. Anything else stays as it is."""
+    if not isinstance(segment, str) or segment in run.shown.titles:
+        return segment
+    names = terminal.own_view(run).names
+    return _label(run.shown, names.index(segment)) if segment in names else segment
+
+
+def _label(tree: Tree, place: int) -> Any:
+    return tree.given[place] if tree.given else place

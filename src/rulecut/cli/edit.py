@@ -2,10 +2,12 @@
 
 import argparse
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rulecut.api.reopening import STEERED, reopened
+from rulecut.api.segments import by_shown_name
 from rulecut.cli.segment import show, write
 from rulecut.cli.terminal import Steps
 from rulecut.cluster.editing.history import BadEdit
@@ -29,7 +31,10 @@ def command(args: argparse.Namespace) -> None:
         if args.k is not None:
             run = with_k(run, args.k)
         try:
-            run = with_edits(run, [*kept, *args.edits])
+            edits = list(kept)
+            for edit in args.edits:
+                edits.append(_with_numbers(edit, run, edits))
+            run = with_edits(run, edits)
         except BadEdit as error:
             if error.number <= len(kept):
                 raise
@@ -54,6 +59,22 @@ def _kept(edits: Sequence[Mapping[str, Any]], args: argparse.Namespace) -> list[
             "--reset to drop them."
         )
     return kept
+
+
+def _with_numbers(
+    edit: dict[str, Any], run: Run, earlier: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    """Automatic names may change, so the config has the segments' numbers in their place."""
+    edited = cache(lambda: with_edits(run, earlier))
+
+    def number(segment: Any) -> Any:
+        return by_shown_name(edited(), segment) if isinstance(segment, str) else segment
+
+    if "rename" in edit:
+        return {"rename": {number(segment): name for segment, name in edit["rename"].items()}}
+    if "merge" in edit:
+        return {"merge": list(map(number, edit["merge"]))}
+    return edit | {"split": number(edit["split"])} if "split" in edit else edit
 
 
 def _replay_in_workflow(run: Run, folder: Path, over: str) -> None:

@@ -25,6 +25,8 @@ MISREAD = {
     "day first, and not in training": (_before("2024-01-20"), "13/01/2024", 0),
     "either order, and not in training": (_before("2024-01-20"), "01/02/2024", None),
     "the other order": (_before("2024-02-01", **_DAY_FIRST), "01/31/2024", None),
+    "no such day": (_before("2024-02-01", **_DAY_FIRST), "31/02/2024", None),
+    "no leap year": (_before("2024-02-01", **_DAY_FIRST), "29/02/2023", None),
     "short year": (_before("2024-02-01", **_DAY_FIRST), "31/01/24", 0),
     "afternoon": (_before("2024-01-31 12:00", **_DAY_FIRST), "31/01/2024 3:00 PM", 1),
     "month's name": (_before("2024-02-01", plain=False), "5 Jan 2024", 0),

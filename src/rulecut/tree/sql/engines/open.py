@@ -86,7 +86,10 @@ class SQLite(Engine):
         return has_type(column, "text")
 
     def is_iso(self, column: Node) -> Node:
-        return binary(exp.Like, column, string("____-__-__%"))
+        """SQLite takes 31 February for a date, which moves on to March once it is added to."""
+        day = call("SUBSTR", column, number(1), number(10))
+        exists = binary(exp.EQ, call("DATE", day, string("+0 days")), day)
+        return binary(exp.And, binary(exp.Like, column, string("____-__-__%")), exists)
 
     def is_year_last(self, column: Node) -> Node:
         return binary(exp.Glob, call("SUBSTR", column, number(1), number(3)), string("*[-/.]*"))
