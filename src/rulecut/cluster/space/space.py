@@ -188,14 +188,10 @@ def with_roles(
     columns = {
         column.name: settled(column, deviation[j] > 0, bool(missing[j]))
         for j, column in enumerate(table.numeric)
-    } | {
-        column.name: settled(
-            column,
-            np.count_nonzero(frequency[offsets[j] : offsets[j + 1]] > 0) > 1,
-            column.has_missing,
-        )
-        for j, column in enumerate(table.categorical)
     }
+    for column, (start, stop) in zip(table.categorical, pairwise(offsets), strict=True):
+        varies = int(np.count_nonzero(frequency[start:stop] > 0)) > 1
+        columns[column.name] = settled(column, varies, column.has_missing)
     return replace(table, columns=tuple(columns[column.name] for column in table.columns))
 
 

@@ -56,10 +56,14 @@ class _Partner:
 
     def load(self, names: Sequence[str]) -> None:
         """One at a time, so that each waits behind the tasks that have come meanwhile."""
+
+        def go_on(step: Future[None]) -> None:
+            if not step.cancelled():
+                self.load(names[1:])
+
         if names:
             with suppress(RuntimeError):  # It has been ended.
-                step = self.offer(_load, names[0])
-                step.add_done_callback(lambda _: step.cancelled() or self.load(names[1:]))
+                self.offer(_load, names[0]).add_done_callback(go_on)
 
     def offer(self, function: Callable[[T], R], task: T) -> Future[R]:
         """Both are packed at once: later, the caller may be in the middle of changing them."""
