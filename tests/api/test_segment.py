@@ -30,6 +30,12 @@ def test_it_finds_plain_groups_by_itself():
     assert (found.table()["stability"] > 0.95).all()
 
 
+def test_a_finished_run_holds_no_second_copy_of_its_rows():
+    made = segment(customers()[0], ignore=["plan"], **OPTIONS)._run.made
+    assert {"candidates", "labels"} <= {key.kind for key in made}
+    assert not any(stored.at_hand for stored in made.values())
+
+
 def test_one_cloud_is_not_called_groups():
     found = segment(np.random.default_rng(0).normal(size=(400, 3)), clusters=(2, 5))
     assert (found.has_structure, found.verdict) == (False, "cloud")

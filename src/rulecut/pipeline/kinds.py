@@ -34,7 +34,7 @@ class Stored(Generic[T]):
     details: dict[str, Any] = field(default_factory=dict)
     """Facts that JSON can hold, such as the stage's ``notices``."""
     at_hand: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
-    """What its maker had anyway, for later stages in the same process. It is never saved."""
+    """What its maker had anyway, for later stages. It goes when the run is finished."""
 
 
 Typed: TypeAlias = Stored[Rows]
@@ -102,8 +102,8 @@ def label_frames(labels: Mapping[str, Labels], rows: Rows) -> dict[str, pd.DataF
 
 def labels_by_k(labels: Labels, rows: Rows) -> dict[int, np.ndarray]:
     """For the rows as the stages see them."""
-    if labels.at_hand:
-        return labels.at_hand
+    if held := labels.at_hand.copy():
+        return held
     columns = rows.gathered(labels.data.remove_column(0)).columns
     return {k: column.to_numpy() for k, column in zip(ks_of(labels), columns, strict=True)}
 

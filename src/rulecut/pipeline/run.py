@@ -57,6 +57,8 @@ class Run(Result):
                     for job in ready:  # Threads that load modules at once can deadlock.
                         _function_of(job)
                     spread(self._do, ready, parallel=self.is_parallel)
+                for stored in self.made.values():
+                    stored.at_hand.clear()
         finally:
             self.progress = silently
         return self.over_all_rows(self) if self.over_all_rows else self

@@ -37,7 +37,7 @@ def expected(table: Table, target: Target, rng: np.random.Generator) -> np.ndarr
     centred = target.aim - mean
     unit = np.abs(centred).max() or 1
     scores = np.zeros(centred.shape)
-    with threadpool_limits(1):  # Threaded sums would differ in their last digits.
+    with threadpool_limits(1):  # As `exact_sums`, but also for scikit-learn's own threads.
         for j, y in enumerate(centred.T / unit):
             features = [x for x in _features(table, y, weights, rng) if not np.isnan(x).all()]
             if features and y.any():

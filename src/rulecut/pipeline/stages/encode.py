@@ -40,7 +40,8 @@ def encode(
             rank = candidate if candidate in alike else next(iter(alike), None)
             facts = {} if rank is None else candidates.details["facts"][rank]
             details |= {"candidate": rank, "chosen": facts}
-            space = candidates.at_hand.pop(frozenset(own), None)
+            space = candidates.at_hand.get(frozenset(own))
+            candidates.at_hand.clear()
         if space is None or any(column.role == "ignore" for column in space.table.columns):
             space = preparation.space(frame, scale=scale)  # This also names constant columns.
     answered = list(filter(preparation.answers, table.details["notices"]))
