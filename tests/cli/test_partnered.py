@@ -12,6 +12,7 @@ import pytest
 from api.shops import customers
 
 from rulecut import cli
+from rulecut.cluster.grow.search import precompile
 from rulecut.core.compute import partner as partnering
 
 
@@ -60,7 +61,7 @@ def test_the_partner_can_do_every_task_and_the_folder_is_the_same(tables, monkey
     assert files(tables / "out") == alone
 
 
-def test_the_program_gives_the_same_on_one_core(tables):
+def test_the_program_gives_the_same_on_one_core_and_on_its_first_run(tables):
     def run(**environment):
         shutil.rmtree("out", ignore_errors=True)
         command = [sys.executable, "-m", "rulecut", "segment", "rows.csv", "--out", "out"]
@@ -68,10 +69,11 @@ def test_the_program_gives_the_same_on_one_core(tables):
         assert done.returncode == 0, done.stderr
         return done.stdout, files(tables / "out")
 
-    assert run() == run(OMP_NUM_THREADS="1")
+    assert run(NUMBA_CACHE_DIR=str(tables / "kernels")) == run() == run(OMP_NUM_THREADS="1")
 
 
-def test_all_that_a_partner_is_to_load_exists():
+def test_all_that_a_partner_is_to_load_exists(monkeypatch):
+    monkeypatch.setattr(precompile, "only_load_kernels", lambda: None)  # It cannot be undone.
     for name in {name for names in cli._PARTNERED.values() for name in names}:
         found = resolve_name(name)
         assert callable(found) == (":" in name)

@@ -15,6 +15,8 @@ import numpy as np
 import pytest
 
 import rulecut
+from rulecut.cluster.baselines.kmeans_kernels import lloyd
+from rulecut.cluster.grow.row_kernels import column_values, gap_at, partition
 from rulecut.cluster.grow.search import precompile
 from rulecut.cluster.grow.search.kernels import best_splits, mark_codes, route
 from rulecut.cluster.grow.search.refine_kernels import refine
@@ -58,6 +60,17 @@ from rulecut.core.compute.compiler import kernel
 @kernel
 def double(x):
     return 2 * x
+"""
+LOADER = """
+from doubling import double
+from rulecut.core.compute.cache import only_load_kernels
+
+only_load_kernels()
+for x in 1, 1.5:
+    try:
+        print(double(x))
+    except RuntimeError:
+        print("refused")
 """
 SLOW_SAVER = """
 import os, pathlib, time
@@ -132,6 +145,14 @@ def test_jobs_that_save_at_once_keep_their_own_code(job, tmp_path):
     assert found == ["2", "3.0", "2"]
 
 
+@pytest.mark.slow
+def test_a_process_that_only_loads_kernels_has_those_that_another_compiled(job, tmp_path):
+    (tmp_path / "doubling.py").write_text(DOUBLE)
+    assert job(LOADER) == ["refused", "refused"]
+    job("from doubling import double; double(1)")
+    assert job(LOADER) == ["2", "refused"]
+
+
 @pytest.mark.parametrize("size", [0, 3, 8, 21])
 def test_a_lane_sum_adds_every_term_in_a_fixed_order(size):
     a, b = np.random.default_rng(size).normal(size=(2, size))
@@ -174,7 +195,7 @@ def test_the_threads_given_to_a_job_are_obeyed(monkeypatch, variable):
 
 def test_compiling_ahead_makes_the_very_kernels_that_a_search_calls():
     search(as_space(np.random.default_rng(0).normal(size=(200, 3))), 6, effort=0.05)
-    used = best_splits, mark_codes, refine, route, separate
+    used = best_splits, mark_codes, refine, route, separate, column_values, gap_at, partition, lloyd
     before = [kernel.signatures for kernel in used]
     precompile.call_late_kernels()
     assert all(before)

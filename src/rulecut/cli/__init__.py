@@ -15,7 +15,7 @@ from rulecut.core.compute.partner import YOUNG_OBJECTS, partner
 from rulecut.core.errors import ERROR_MARK, RulecutError, RulecutNotice
 from rulecut.core.options import option_form
 
-_KERNELS = ("rulecut.cluster.grow.search.precompile:call_late_kernels", "rulecut.assess.stability")
+_KERNELS = ("rulecut.cluster.grow.search.precompile:compile_share", "rulecut.assess.stability")
 _WRITERS = (
     "rulecut.present.outputs",
     "rulecut.present.export.slides",

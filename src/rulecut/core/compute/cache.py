@@ -50,6 +50,15 @@ class _Compilations(event.Listener):
                 _progress.scopes[-1].enter_context(lock)
 
 
+class _Refusal(event.Listener):
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"] in _kernels:
+            raise RuntimeError("This kernel is not in the cache.")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
 @cache
 def _lock(folder: str) -> BaseFileLock:
     return FileLock(Path(folder, "lock"))
@@ -62,6 +71,11 @@ event.register("numba:compile", _Compilations())
 def watch(kernel: Any) -> Any:
     _kernels.add(kernel)
     return kernel
+
+
+def only_load_kernels() -> None:
+    """From now on, a call fails if its kernel could be cached and is not."""
+    event.register("numba:compile", _Refusal())
 
 
 def awaits_compiling(kernel: Any) -> bool:

@@ -10,13 +10,15 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 
+from rulecut.cluster.baselines.lloyd import lloyd
+from rulecut.cluster.grow.nodes import Grower
 from rulecut.cluster.grow.search.coding import coded_problem
 from rulecut.cluster.grow.search.optimizer import Optimizer
 from rulecut.cluster.grow.search.refine_kernels import refine
 from rulecut.cluster.grow.search.simplify import simplified
 from rulecut.cluster.space.points import Points
 from rulecut.cluster.space.space import embed
-from rulecut.core.compute.cache import awaits_compiling
+from rulecut.core.compute.cache import awaits_compiling, only_load_kernels
 from rulecut.core.compute.partner import partner
 from rulecut.data.table import as_table
 from rulecut.partitions.matching import matched_totals
@@ -29,7 +31,7 @@ def compiling_ahead(
     if not awaits_compiling(refine):
         return nullcontext()
     progress("Compiling, on the first run only")
-    return partner(f"{__name__}:call_late_kernels")
+    return partner(f"{__name__}:compile_share")
 
 
 @contextmanager
@@ -40,12 +42,21 @@ def numba_starting() -> Iterator[None]:
         yield
 
 
+def compile_share() -> None:
+    """For a partner. Any other kernel that a task needs, the first process is compiling already."""
+    call_late_kernels()
+    only_load_kernels()
+
+
 def call_late_kernels() -> None:
-    """Those that every table needs, but only after about as many others."""
+    """Those that every table needs, in an order that has each ready before a search gets to it."""
     table, rows = as_table(np.arange(8.0).reshape(4, 2)), np.arange(4)
     points = Points(table.numbers, table.codes, np.ones(2), table.weights)
+    lloyd(points, table.numbers, 0)
     optimizer = Optimizer(coded_problem(table, points, table.weights, 1.0), None)
     optimizer.refine(None)
     halves = (rows // 2).astype(np.int32)
     simplified(optimizer, optimizer.separating(rows, halves, 0, np.random.default_rng(0), 0))
+    grower = Grower(embed(table))
+    grower.divide_at(grower.root, table.columns[0], 0.0, False)
     matched_totals(np.ones((1, 2, 2), np.int64))
