@@ -43,13 +43,13 @@ def numba_starting() -> Iterator[None]:
 
 
 def compile_share() -> None:
-    """For a partner. Any other kernel that a task needs, the first process is compiling already."""
+    """For a partner. A task that needs any other kernel goes back, so only one compiles that."""
     call_late_kernels()
     only_load_kernels()
 
 
 def call_late_kernels() -> None:
-    """Those that every table needs, in an order that has each ready before a search gets to it."""
+    """Those that every table needs, but only after others. Most are then ready in time."""
     table, rows = as_table(np.arange(8.0).reshape(4, 2)), np.arange(4)
     points = Points(table.numbers, table.codes, np.ones(2), table.weights)
     lloyd(points, table.numbers, 0)
